@@ -40,7 +40,7 @@ def train_forecast(
     """Train on the sheet's `role=train` series, or on all of them if none has that role."""
     require_free(output, force)
     options = {name: value for name, value in (options or {}).items() if value is not None}
-    all_series = _open_training_series(sheet_path, resolution)
+    all_series = open_training_series(sheet_path, resolution)
     forecaster = plugins.load("forecasters", model)
     split, trained_on = split_series(all_series, val_chroms, test_chroms, max(options.get("window", 0), 64))
     checkpoint = checkpoint_for(output)
@@ -112,7 +112,7 @@ def _choose_chroms(
     return training, validation
 
 
-def _open_training_series(sheet_path: Path, resolution: int | str | None) -> dict[str, Series]:
+def open_training_series(sheet_path: Path, resolution: int | str | None) -> dict[str, Series]:
     rows = [row for row in sheet.read_sheet(sheet_path) if row.assay == "hic"]
     points_by_sample = sheet.series([row for row in rows if row.role == "train"] or rows)
     if not points_by_sample:

@@ -1,6 +1,5 @@
 """HiC4D: its settings, its training, and its published checkpoints."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -10,12 +9,11 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from nucleocast.errors import InputError
-from nucleocast.forecast.base import Split, settings_from
-from nucleocast.forecast.networks import trained_model
+from nucleocast.forecast.base import Split
 from nucleocast.forecast.patches.conv_lstm import ResConvLstm
 from nucleocast.forecast.patches.squares import SquareForecaster
 from nucleocast.forecast.patches.training import SquareBatches, validate_steps
-from nucleocast.learn.loop import Task, train
+from nucleocast.learn.loop import Task
 from nucleocast.learn.model_file import ModelFile
 from nucleocast.learn.run import Run
 from nucleocast.learn.weights import read_checkpoint, set_weights, weights_of
@@ -70,18 +68,12 @@ class HiC4DTask(Task):
 
 class HiC4D(SquareForecaster):
     name = "hic4d"
+    settings_type = HiC4DSettings
+    task_type = HiC4DTask
 
     @staticmethod
     def build(settings: dict[str, Any]) -> ResConvLstm:
         return ResConvLstm(*(settings[name] for name in ("blocks", "width", "kernel", "window", "cap")))
-
-    @classmethod
-    def train(cls, split: Split, run: Run, options: Mapping[str, Any]) -> ModelFile:
-        settings = settings_from(options, HiC4DSettings, cls.name)
-        torch.manual_seed(run.seed)
-        network = cls.build(asdict(settings))
-        record = train(network, HiC4DTask(network, split, settings, run), run)
-        return trained_model(cls.name, network, asdict(settings), record)
 
     @classmethod
     def from_checkpoint(cls, path: Path) -> ModelFile:

@@ -1,6 +1,5 @@
 """HiCForecast: its settings, its training, and its published checkpoints."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -9,14 +8,13 @@ import torch
 from torch import Tensor
 
 from nucleocast.errors import InputError
-from nucleocast.forecast.base import Split, settings_from
-from nucleocast.forecast.networks import trained_model
+from nucleocast.forecast.base import Split
 from nucleocast.forecast.patches.image_losses import DISTANCES, VggLoss
 from nucleocast.forecast.patches.squares import SquareForecaster
 from nucleocast.forecast.patches.training import SquareBatches, validate_steps
 from nucleocast.forecast.patches.voxel_flow import VoxelFlow
 from nucleocast.learn.device import pick_device
-from nucleocast.learn.loop import Task, train, warm_cosine
+from nucleocast.learn.loop import Task, warm_cosine
 from nucleocast.learn.model_file import ModelFile
 from nucleocast.learn.run import Run
 from nucleocast.learn.weights import read_checkpoint, set_weights, weights_of
@@ -82,18 +80,12 @@ class HiCForecastTask(Task):
 
 class HiCForecast(SquareForecaster):
     name = "hicforecast"
+    settings_type = HiCForecastSettings
+    task_type = HiCForecastTask
 
     @staticmethod
     def build(settings: dict[str, Any]) -> VoxelFlow:
         return VoxelFlow(*(settings[name] for name in ("blocks", "routing", "window", "cap")))
-
-    @classmethod
-    def train(cls, split: Split, run: Run, options: Mapping[str, Any]) -> ModelFile:
-        settings = settings_from(options, HiCForecastSettings, cls.name)
-        torch.manual_seed(run.seed)
-        network = cls.build(asdict(settings))
-        record = train(network, HiCForecastTask(network, split, settings, run), run)
-        return trained_model(cls.name, network, asdict(settings), record)
 
     @classmethod
     def from_checkpoint(cls, path: Path) -> ModelFile:

@@ -1,6 +1,7 @@
 """Cutting a band into overlapping squares on the diagonal, and averaging forecasts of them back into a band."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,12 @@ from numpy.lib.stride_tricks import as_strided
 from torch import Tensor, nn
 
 from nucleocast.errors import InputError
-from nucleocast.forecast.base import Forecaster, History, Prediction, Runtime
-from nucleocast.forecast.networks import ready
+from nucleocast.forecast.base import Forecaster, History, Prediction, Runtime, Split, settings_from
+from nucleocast.forecast.networks import ready, trained_model
 from nucleocast.hic.band import Array, inside, resize, windows
+from nucleocast.learn.loop import Task, train
 from nucleocast.learn.model_file import ModelFile
+from nucleocast.learn.run import Run
 
 STRIDE = 3
 
@@ -66,6 +69,8 @@ class SquareForecaster(Forecaster):
     """Takes no account of time: the first time asked for is one step on, the second two steps, and so on."""
 
     name: str
+    settings_type: type[Any]
+    task_type: Callable[..., Task]
 
     def __init__(self, model: ModelFile | None = None, runtime: Runtime = Runtime()) -> None:  # noqa: B008 (frozen)
         if model is None:
@@ -81,6 +86,14 @@ class SquareForecaster(Forecaster):
     @staticmethod
     def build(settings: dict[str, Any]) -> SquareNetwork:
         raise NotImplementedError
+
+    @classmethod
+    def train(cls, split: Split, run: Run, options: Mapping[str, Any]) -> ModelFile:
+        settings = settings_from(options, cls.settings_type, cls.name)
+        torch.manual_seed(run.seed)
+        network = cls.build(asdict(settings))
+        record = train(network, cls.task_type(network, split, settings, run), run)
+        return trained_model(cls.name, network, asdict(settings), record)
 
     def forecast(self, history: History, times: Sequence[float]) -> Iterator[Prediction]:
         if times[0] <= history.times[-1]:

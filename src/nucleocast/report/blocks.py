@@ -13,6 +13,8 @@ from nucleocast.genome import Region
 from nucleocast.report.style import FULL, Draw, new_figure
 from nucleocast.report.wording import TRAINED_NOTE
 
+MOST_LISTED = 10
+
 
 class Block:
     def figures(self, region: str | None = None) -> Iterator[tuple[str, Figure]]:

@@ -9,12 +9,11 @@ from matplotlib.figure import Figure
 
 from nucleocast.genome import Region
 from nucleocast.hic.boundaries import LISTED_Z
-from nucleocast.report.blocks import Block, Cell, Chart, Place, Table, Text
+from nucleocast.report.blocks import MOST_LISTED, Block, Cell, Chart, Place, Table, Text
 from nucleocast.report.results import Map, Series, read_rows
 from nucleocast.report.style import BLUE, HALF
 from nucleocast.report.wording import length, number, top_of
 
-MOST_LISTED = 10
 _STEADY = ["non_differential", "highly_common"]
 _HOW_TO_READ = (
     f"Strength is a z-score, and above {LISTED_Z} counts as a boundary. Those beside gaps in the map are left out. "

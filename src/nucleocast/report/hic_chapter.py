@@ -14,8 +14,9 @@ from nucleocast.report.hic_boundaries import (
     predicted_table,
 )
 from nucleocast.report.hic_browser import map_browser
-from nucleocast.report.hic_quality import quality_blocks, replicate_warnings, similarity_chart
+from nucleocast.report.hic_quality import quality_blocks
 from nucleocast.report.hic_scores import score_blocks
+from nucleocast.report.hic_similarity import replicate_warnings, similarity_chart
 from nucleocast.report.results import Series
 from nucleocast.report.structures import structure_blocks
 from nucleocast.report.wording import TRAINED, chromosomes, counted, length, listed

@@ -12,13 +12,14 @@ from nucleocast.genome import Region, list_names
 from nucleocast.output import new_file, new_folder
 from nucleocast.report.blocks import Chapter, Place
 from nucleocast.report.browser import Browser
+from nucleocast.report.comparison_chapter import comparison_chapter
 from nucleocast.report.hic_chapter import series_chapter
 from nucleocast.report.methods import methods_chapter
-from nucleocast.report.models import comparison_chapter, training_chapter
 from nucleocast.report.page import render_page
 from nucleocast.report.results import read_results
 from nucleocast.report.rt_chapter import line_chapter
 from nucleocast.report.style import save_figure
+from nucleocast.report.training_chapter import training_chapter
 from nucleocast.report.wording import locus
 from nucleocast.tables import read_columns
 
@@ -82,7 +83,6 @@ def make_report(
     if region and not plots:
         raise InputError("--region says what --plots draws. Add --plots, or choose the region in the report itself.")
     with ExitStack() as stack:
-        # The page goes into place last, so it may lie in the folder of plots.
         plots_draft = stack.enter_context(new_folder(plots, force)) if plots else None
         draft = stack.enter_context(new_file(output, force))
         report = read_report(folder, threads=threads)

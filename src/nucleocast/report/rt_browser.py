@@ -14,7 +14,7 @@ from nucleocast.report.results import Line, read_rows
 from nucleocast.report.rt_changes import read_shifts
 from nucleocast.report.style import BLUE, GREY, INK, OBSERVED, ORANGE, PREDICTED, RED, SKY, YELLOW, shades
 from nucleocast.report.wording import TRAINED_CHROM
-from nucleocast.rt.table import FRACTIONS, bin_size
+from nucleocast.rt.table import FRACTIONS, bin_size, chrom_ends
 from nucleocast.rt.timing import fit_timing
 from nucleocast.rt.zones import read_zones
 
@@ -50,7 +50,7 @@ def timing_browser(line: Line, places: Sequence[Place]) -> list[Block]:
         return []
     profiles, timing, control = _profile_tracks(line), _timing_tracks(table, line.observed), _control_tracks(line)
     size, tracks = bin_size(table), profiles + timing + control
-    sizes = largest_chroms({str(chrom): int(own["end"].max()) for chrom, own in table.groupby("chrom", sort=False)})
+    sizes = largest_chroms(chrom_ends(table))
     warnings = dict.fromkeys(line.summary.get("untrained_chroms", []), _UNTRAINED_CHROM)
     warnings |= dict.fromkeys(line.seen_chroms, TRAINED_CHROM)
     chroms = {}

@@ -6,13 +6,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from nucleocast.genome import Region
-from nucleocast.report.blocks import Block, Cell, Chart, Place, Table, Text
+from nucleocast.report.blocks import MOST_LISTED, Block, Cell, Chart, Place, Table, Text
 from nucleocast.report.results import Line, read_rows
 from nucleocast.report.style import BLUE, FULL, GREY, ORANGE, axes_row
 from nucleocast.report.wording import length, locus, number, top_of
 from nucleocast.rt.zones import TIMINGS
-
-MOST_LISTED = 10
 
 
 def read_shifts(line: Line) -> pd.DataFrame:

@@ -49,25 +49,15 @@ def _zone_curves(line: Line) -> list[Block]:
         for word, (file, _, _) in _CURVES.items()
         if len(table := read_rows(line.folder / file, ["timing"], ["fraction", "mean", "low", "high"]))
     }
+    if not curves:
+        return []
     caption = (
         "The share of cells that have replicated an initiation zone by each fraction. Bands hold 80% of the zones' "
         "bins."
     )
     trained = bool(line.seen_chroms) and len(curves) > 1
-    return (
-        [
-            Chart(
-                "zone_curves",
-                "Initiation zones by timing class",
-                caption,
-                partial(_draw_curves, curves),
-                (FULL, 2.5),
-                trained,
-            )
-        ]
-        if curves
-        else []
-    )
+    draw = partial(_draw_curves, curves)
+    return [Chart("zone_curves", "Initiation zones by timing class", caption, draw, (FULL, 2.5), trained)]
 
 
 def _draw_curves(curves: dict[str, pd.DataFrame], figure: Figure) -> None:

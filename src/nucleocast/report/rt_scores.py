@@ -13,12 +13,11 @@ from nucleocast.report.results import Line, read_overall
 from nucleocast.report.rt_browser import ZONES
 from nucleocast.report.style import FULL, GREY, HALF, INK, PREDICTED, axes_row
 from nucleocast.report.wording import TRAINED, chromosomes, number, plot_label
-from nucleocast.rt.metrics import BIN_METRICS
+from nucleocast.rt.metrics import BIN_METRICS, QUANTILES
 from nucleocast.rt.scoring import score_bins
 from nucleocast.rt.table import FRACTIONS, align_tables
 from nucleocast.rt.timing import fit_timing
 
-QUANTILES = {"q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95}
 SPREAD_CAPTION = "Boxes hold the middle half of the bins and whiskers 90%. The bar is the median, and the dot the mean."
 
 

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-INK, MUTED, RULE, NO_DATA = "#1c2733", "#5b6775", "#d5dae0", "#e4e6e9"
+INK, MUTED, NO_DATA = "#1c2733", "#5b6775", "#e4e6e9"
 BLUE, SKY, YELLOW, ORANGE, RED = "#0072b2", "#56b4e9", "#f0e442", "#e69f00", "#d55e00"
 GREY = "#98a1ab"
 OBSERVED, PREDICTED = INK, RED

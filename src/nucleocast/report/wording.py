@@ -28,8 +28,8 @@ def locus(region: Region) -> str:
     return f"{region.chrom}:{region.start:,}-{region.end:,}"
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
 
 
 def top_of(shown: int, total: int) -> str:

@@ -6,6 +6,7 @@ from nucleocast.rt.table import Floats
 
 BIN_METRICS = ["arfe", "kl", "spearman", "ks", "wasserstein"]
 HIGHER_IS_BETTER = {"spearman"}
+QUANTILES = {"q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95}
 
 # Some models predict exact zeros, whose divergence would be infinite.
 KL_FLOOR = 1e-12

@@ -12,14 +12,12 @@ from scipy.stats import wilcoxon
 from nucleocast.errors import InputError
 from nucleocast.genome import list_names
 from nucleocast.output import new_folder
-from nucleocast.rt.metrics import BIN_METRICS, HIGHER_IS_BETTER
+from nucleocast.rt.metrics import BIN_METRICS, HIGHER_IS_BETTER, QUANTILES
 from nucleocast.rt.scoring import read_together, score_bins, seen_chroms
 from nucleocast.rt.table import Floats
 from nucleocast.tables import write_table
 
 log = logging.getLogger(__name__)
-
-_QUANTILES = {"q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95}
 
 
 class Ranking(NamedTuple):
@@ -46,7 +44,7 @@ def rank_models(bins: Mapping[str, Mapping[str, pd.DataFrame]], reference: str |
             values = pd.DataFrame({model: tables[model][metric] for model in models})
             merit = values if metric in HIGHER_IS_BETTER else -values
             summary = {"sample": line, "model": models, "metric": metric, "mean": values.mean()}
-            summary |= {name: values.quantile(level) for name, level in _QUANTILES.items()}
+            summary |= {name: values.quantile(level) for name, level in QUANTILES.items()}
             summaries.append(pd.DataFrame(summary | {"points": merit.mean().rank() - 1}))
             tests += [
                 (line, metric, reference, other, len(merit), _p_better((merit[reference] - merit[other]).to_numpy()))

@@ -6,9 +6,9 @@ from toy_lines import read_prediction, saved, toy_line
 
 from nucleocast.learn.model_file import ModelFile
 from nucleocast.rt.metrics import bin_scores
-from nucleocast.rt.model import SHIPPED_WEIGHTS
+from nucleocast.rt.model import SHIPPED_WEIGHTS, Sample
 from nucleocast.rt.predict import load_model, predict_tables
-from nucleocast.rt.profile import balance, ensemble
+from nucleocast.rt.profile import balance, ensemble, features
 from nucleocast.rt.soffritto_data import read_soffritto
 from nucleocast.rt.table import COORDINATES, FRACTIONS, INPUTS, MARKS, PREDICTED
 from nucleocast.rt.timing import fit_timing
@@ -198,6 +198,17 @@ def test_a_new_genome_is_balanced_alike_whatever_part_is_asked_for(data, predict
     assert_same(predict(table, chroms=["chr19"]).table, balanced.query("chrom == 'chr19'"))
     monkeypatch.setattr(balance, "STRENGTH", 0)
     assert balanced[FRACTIONS].mean().std() < 0.75 * predict(table).table[FRACTIONS].mean().std()
+
+
+def test_compared_tables_take_the_balance_of_the_first_even_after_a_flat_one(monkeypatch):
+    monkeypatch.setattr(features, "_BINS_FOR_OWN_SCALE", 500)
+    model, control = load_model(), toy_line()[[*COORDINATES, "rt_ratio"]]
+    flat = control.assign(rt_ratio=control["rt_ratio"] * 0.4 / control["rt_ratio"].std())
+    earlier = control.assign(rt_ratio=control["rt_ratio"] + 1)
+    expected = model.predict(earlier, Sample(control, None))
+    assert expected.balance.max() > 1.1 * expected.balance.min()
+    *_, compared = predict_tables(model, [control, flat, earlier])
+    np.testing.assert_allclose(compared.table[FRACTIONS], expected.fractions, atol=1e-6)
 
 
 @pytest.mark.parametrize("order", [1, -1])

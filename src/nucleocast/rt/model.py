@@ -51,18 +51,26 @@ class Fitted:
 
 
 class Sample(NamedTuple):
-    """The table that sets the scale of the inputs, and the training line that it is, if it is one."""
+    """The table that sets the scale of the inputs, and the training line that it is, if it is one.
+
+    `balance` is that of an earlier `Output` for this sample, which spares a model from finding it again.
+    """
 
     table: pd.DataFrame
     line: str | None
+    balance: Floats | None = None
 
 
 class Output(NamedTuple):
-    """One row per bin: (bins, 16) shares, the 90% bound on the error of Trep, and the last hidden layer."""
+    """One row per bin: (bins, 16) shares, the 90% bound on the error of Trep, and the last hidden layer.
+
+    `balance` is any weight that each fraction was given to even out the sample's whole genome.
+    """
 
     fractions: Floats
     uncertainty: Floats | None = None
     hidden: Floats | None = None
+    balance: Floats | None = None
 
 
 class RtModel(ABC):

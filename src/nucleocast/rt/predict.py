@@ -111,7 +111,7 @@ def predict_tables(
         for own_bins in bins:
             own_bins[name] = own_bins[name] * gain + offset
 
-    predictions, first_is_apart = [], bool(model.out_of_range(bins[0]))
+    predictions, first, first_is_apart = [], Sample(bins[0], line), bool(model.out_of_range(bins[0]))
     for table, rows, own_bins, recognition in zip(tables, usable, bins, recognised, strict=True):
         wanted = table["chrom"].isin(select_chroms(chroms, table["chrom"].unique().tolist(), source)).to_numpy()
         if not (rows & wanted).any():
@@ -120,7 +120,9 @@ def predict_tables(
         # A sample far outside the training range can neither lend its scale nor borrow one.
         oddities = model.out_of_range(own_bins)
         apart = first_is_apart or oddities
-        output = model.predict(given, Sample(own_bins if apart else bins[0], line), keep_hidden=hidden_states)
+        output = model.predict(given, Sample(own_bins, line) if apart else first, keep_hidden=hidden_states)
+        if not apart:
+            first = first._replace(balance=output.balance)
         predicted = _prediction_table(table[wanted], rows[wanted], output.fractions, output.uncertainty)
         summary = {
             "model": model.file.architecture,

@@ -52,8 +52,6 @@ class ProfileModel(RtModel):
         self.network = ProfileNetwork(sees, len(self.inputs), settings["hidden"], settings["layers"])
         set_weights(self.network, weights)
         self.network.to(pick_device(device)).eval()
-        # Samples that are compared share the control's weights, which take a genome's prediction to find.
-        self._balanced: pd.DataFrame | None = None
 
     @classmethod
     def fit(cls, job: Job) -> Fitted:
@@ -85,14 +83,14 @@ class ProfileModel(RtModel):
             return pooled._replace(shares=hedged(pooled.shares, entry.get("blur", 0), entry.get("floor", 0)))
 
         shares, doubt, hidden = run(table, keep_hidden)
-        if sample.line is None and is_genome_wide(sample.table):
-            if self._balanced is not sample.table:
-                genome = shares if table.equals(sample.table) else run(sample.table).shares
-                self._balanced, self._weights = sample.table, balancing_weights(genome)
-            shares = weighted(shares, self._weights)
+        balance = sample.balance
+        if balance is None and sample.line is None and is_genome_wide(sample.table):
+            balance = balancing_weights(shares if table.equals(sample.table) else run(sample.table).shares)
+        if balance is not None:
+            shares = weighted(shares, balance)
         # Scaling has stretched a flat ratio into a normal programme. Mixing with a flat profile undoes that.
         shares = hedged(shares, 0, 1 - self._sharpness(sample.table))
-        return Output(shares, doubt * entry.get("scale", np.nan), hidden)
+        return Output(shares, doubt * entry.get("scale", np.nan), hidden, balance)
 
     def expected_error(self, inputs: list[str], line: str | None) -> dict[str, Any] | None:
         entry, basis = self._entry(inputs, line)

@@ -20,6 +20,15 @@ def require_free(path: Path, force: bool) -> None:
         raise InputError(f"{path} already exists. Choose another name, or pass --force to replace it.")
 
 
+def require_both_free(output: Path, extra: Path | None, force: bool) -> None:
+    """Check a program's main table, and the second one that an option may ask for."""
+    require_free(output, force)
+    if extra:
+        require_free(extra, force)
+        if extra.resolve() == output.resolve():
+            raise InputError(f"{output} is named for two different tables. Give each its own file.")
+
+
 @contextmanager
 def new_file(path: Path, force: bool = False) -> Iterator[Path]:
     """Yield a draft path with the same name, which becomes `path` if the block succeeds."""

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from nucleocast.errors import InputError
-from nucleocast.output import new_file, require_free
+from nucleocast.output import new_file
 from nucleocast.tables import write_table
 
 
@@ -19,6 +18,12 @@ def score_table(by_chrom: Mapping[str, Mapping[str, float]], overall: Mapping[st
         for metric, value in scores.items()
     ]
     return pd.DataFrame(rows, columns=["chrom", "metric", "value"])
+
+
+def mark_trained(scores: pd.DataFrame, seen: list[str]) -> pd.DataFrame:
+    """Add a `trained_on` row for each chromosome of `seen`, and one for `all` if there are any."""
+    marks = score_table({chrom: {"trained_on": 1} for chrom in seen}, {"trained_on": 1})
+    return pd.concat([scores, marks], ignore_index=True) if seen else scores
 
 
 def weighted_means(by_chrom: Mapping[str, Mapping[str, float]], weights: Mapping[str, float]) -> dict[str, float]:
@@ -35,15 +40,6 @@ def write_scores(output: Path, force: bool, score: Callable[[], pd.DataFrame]) -
     """Write the table that `score` returns, having first made sure that `output` is free."""
     with new_file(output, force) as draft:
         write_table(score(), draft)
-
-
-def require_both_free(output: Path, extra: Path | None, force: bool) -> None:
-    """Check a program's main table, and the second one that an option may ask for."""
-    require_free(output, force)
-    if extra:
-        require_free(extra, force)
-        if extra.resolve() == output.resolve():
-            raise InputError(f"{output} is named for two different tables. Give each its own file.")
 
 
 def write_together(tables: Mapping[Path | None, pd.DataFrame], force: bool) -> None:

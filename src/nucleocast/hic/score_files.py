@@ -7,7 +7,8 @@ from typing import Any
 from nucleocast.errors import InputError
 from nucleocast.hic.open_alike import open_alike
 from nucleocast.hic.scoring import score_in_detail
-from nucleocast.scores import require_both_free, write_together
+from nucleocast.output import require_both_free
+from nucleocast.scores import write_together
 
 
 def write_map_scores(

@@ -18,8 +18,9 @@ from nucleocast.hic.maps import ContactMap, common_chroms
 from nucleocast.hic.open_alike import name_maps, open_alike, shared_reach
 from nucleocast.hic.scoring import METRICS, Pair, choose_metrics, fit_window, width_to_read
 from nucleocast.hic.window_metrics import WINDOW, disco_windows
+from nucleocast.output import require_both_free
 from nucleocast.parallel import thread_map
-from nucleocast.scores import require_both_free, score_table, weighted_means, write_together
+from nucleocast.scores import score_table, weighted_means, write_together
 
 USUAL_METRICS = "hicrep", "distance_r", "disco_window", "pcc"
 POINTS_PER_DECADE = 20

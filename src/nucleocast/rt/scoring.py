@@ -9,13 +9,11 @@ import numpy as np
 import pandas as pd
 
 from nucleocast.errors import InputError
-from nucleocast.genome import find_chrom, list_names, select_chroms
+from nucleocast.genome import find_chrom, select_chroms
 from nucleocast.rt.metrics import BIN_METRICS, bin_scores
-from nucleocast.rt.table import COORDINATES, FRACTIONS, align_tables, named_like, read_rt_table
+from nucleocast.rt.table import COORDINATES, FRACTIONS, align_tables, read_rt_table
 from nucleocast.rt.timing import fit_timing
-from nucleocast.rt.zone_scores import score_zones
-from nucleocast.rt.zones import read_zones
-from nucleocast.scores import score_table
+from nucleocast.scores import mark_trained, score_table
 
 log = logging.getLogger(__name__)
 
@@ -57,33 +55,9 @@ def score_tables(prediction: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
 
 
 def score_files(prediction: Path, truth: Path, chroms: list[str] | None = None) -> pd.DataFrame:
-    """Score a prediction folder or table against a table of measured fractions.
-
-    Chromosomes that the model was trained on get a `trained_on` row, as does `all` if there are any.
-    """
+    """Score a prediction folder or table against a table of measured fractions, marking training data."""
     observed, predicted = read_together([truth, prediction], chroms)
-    return _marked(score_tables(predicted, observed), seen_chroms(prediction, observed))
-
-
-def score_zone_files(prediction: Path, truth: Path, chroms: list[str] | None = None) -> pd.DataFrame:
-    """Score two BED files of zones, on the chromosomes where both have some."""
-    measured = read_zones(truth)
-    predicted = named_like(read_zones(prediction), measured["chrom"].unique(), prediction)
-    ours, theirs = (zones["chrom"].unique().tolist() for zones in (predicted, measured))
-    shared = [chrom for chrom in theirs if chrom in ours or not ours]
-    if not shared:
-        raise InputError(
-            f"{prediction} ({list_names(ours)}) and {truth} ({list_names(theirs) or 'no zones'}) share no chromosome. "
-            "Use zones of one genome."
-        )
-
-    def score(names: list[str]) -> dict[str, float]:
-        return score_zones(*(zones[zones["chrom"].isin(names)] for zones in (predicted, measured)))
-
-    chosen = select_chroms(chroms, shared, f"The overlap of {prediction} and {truth}")
-    seen = set(predicted["chrom"][predicted["trained_on"] == "1"])
-    scores = score_table({chrom: score([chrom]) for chrom in chosen}, score(chosen))
-    return _marked(scores, [chrom for chrom in chosen if chrom in seen])
+    return mark_trained(score_tables(predicted, observed), seen_chroms(prediction, observed))
 
 
 def seen_chroms(prediction: Path, scored: pd.DataFrame) -> list[str]:
@@ -96,11 +70,6 @@ def seen_chroms(prediction: Path, scored: pd.DataFrame) -> list[str]:
     except ValueError:
         raise InputError(f"{summary} is not whole JSON. Run predict-rt again.") from None
     return [chrom for chrom in scored["chrom"].unique() if find_chrom(chrom, seen)]
-
-
-def _marked(scores: pd.DataFrame, seen: list[str]) -> pd.DataFrame:
-    marks = score_table({chrom: {"trained_on": 1} for chrom in seen}, {"trained_on": 1})
-    return pd.concat([scores, marks], ignore_index=True) if seen else scores
 
 
 def _means(bins: pd.DataFrame) -> dict[str, float]:

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from nucleocast.errors import InputError
 from nucleocast.genome import select_chroms
-from nucleocast.output import new_file
+from nucleocast.output import new_file, require_both_free
 from nucleocast.rt.curves import cumulative_curves
 from nucleocast.rt.scoring import read_fractions, seen_chroms
 from nucleocast.rt.zones import KINDS, TIMINGS, call_zones, read_zones
-from nucleocast.scores import require_both_free
 from nucleocast.tables import write_table
 
 log = logging.getLogger(__name__)

@@ -1,10 +1,37 @@
 """Scoring predicted zones against measured ones."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
+from nucleocast.errors import InputError
+from nucleocast.genome import list_names, select_chroms
 from nucleocast.intervals import first_overlap
-from nucleocast.rt.zones import KINDS, TIMINGS
+from nucleocast.rt.table import named_like
+from nucleocast.rt.zones import KINDS, TIMINGS, read_zones
+from nucleocast.scores import mark_trained, score_table
+
+
+def score_zone_files(prediction: Path, truth: Path, chroms: list[str] | None = None) -> pd.DataFrame:
+    """Score two BED files of zones, on the chromosomes where both have some."""
+    measured = read_zones(truth)
+    predicted = named_like(read_zones(prediction), measured["chrom"].unique(), prediction)
+    ours, theirs = (zones["chrom"].unique().tolist() for zones in (predicted, measured))
+    shared = [chrom for chrom in theirs if chrom in ours or not ours]
+    if not shared:
+        raise InputError(
+            f"{prediction} ({list_names(ours)}) and {truth} ({list_names(theirs) or 'no zones'}) share no chromosome. "
+            "Use zones of one genome."
+        )
+
+    def score(names: list[str]) -> dict[str, float]:
+        return score_zones(*(zones[zones["chrom"].isin(names)] for zones in (predicted, measured)))
+
+    chosen = select_chroms(chroms, shared, f"The overlap of {prediction} and {truth}")
+    seen = set(predicted["chrom"][predicted["trained_on"] == "1"])
+    scores = score_table({chrom: score([chrom]) for chrom in chosen}, score(chosen))
+    return mark_trained(scores, [chrom for chrom in chosen if chrom in seen])
 
 
 def score_zones(predicted: pd.DataFrame, measured: pd.DataFrame) -> dict[str, float]:

@@ -23,7 +23,7 @@ class Expected(NamedTuple):
 
 def decay_given(band: Band, coverage: Array) -> Array:
     """The decay at which each diagonal's expected total equals its observed one."""
-    return _per_pair(band.sum(axis=0, dtype=float), _pairs(coverage, band.shape[1]))
+    return _per_pair(band.sum(axis=0, dtype=float), pair_sums(coverage, band.shape[1]))
 
 
 def fit_expected(band: Band, prior: Array | None = None, prior_counts: float = 0.0) -> Expected:
@@ -38,7 +38,7 @@ def fit_expected(band: Band, prior: Array | None = None, prior_counts: float = 0
     prior = (marginals(band) > 0).astype(float) if prior is None else prior
     coverage = prior
     for _ in range(ITERATIONS):
-        decay = _per_pair(by_distance, _pairs(coverage, width))
+        decay = _per_pair(by_distance, pair_sums(coverage, width))
         exposure = np.convolve(coverage, np.concatenate([decay[:0:-1], decay]))[width - 1 :][: len(band)]
         # Both bins of a pixel move at once, so a full step would overshoot.
         coverage = np.sqrt(coverage * prior * _per_pair(by_bin + prior_counts, exposure * prior + prior_counts))
@@ -52,7 +52,8 @@ def usable_coverage(band: Band) -> Array:
     return np.where(coverage < LEAST_COVERAGE * typical, 0, coverage)
 
 
-def _pairs(coverage: Array, width: int) -> Array:
+def pair_sums(coverage: Array, width: int) -> Array:
+    """For each diagonal, the sum over its pixels of their two bins' coverage, multiplied."""
     return np.einsum("i,id->d", coverage, at_partner(coverage, width))
 
 

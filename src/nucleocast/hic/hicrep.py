@@ -10,15 +10,15 @@ RADIUS = 5
 HICREP_WIDTH = 35
 
 
-def hicrep(first: Band, second: Band, *, radius: int = RADIUS, width: int = HICREP_WIDTH) -> float:
-    """Smooth diagonals 1 to `width - 1` with a mean filter, and average their correlations, weighted by size."""
-    n_bins, width = len(first), min(width, first.shape[1], second.shape[1])
+def hicrep(first: Band, second: Band) -> float:
+    """Smooth diagonals 1 to 34 with a mean filter, and average their correlations, weighted by size."""
+    n_bins, width = len(first), min(HICREP_WIDTH, first.shape[1], second.shape[1])
     position = np.arange(n_bins)
-    bins_in_filter = np.minimum(position, radius) + np.minimum(position[::-1], radius) + 1
+    bins_in_filter = np.minimum(position, RADIUS) + np.minimum(position[::-1], RADIUS) + 1
     per_pixel = pair_product((1 / bins_in_filter).astype(np.float32), width)
     off_diagonal = np.arange(width) > 0
     x, y = (
-        box_sums(band[:, :width] * off_diagonal, radius, width, mirrored=False) * per_pixel for band in (first, second)
+        box_sums(band[:, :width] * off_diagonal, RADIUS, width, mirrored=False) * per_pixel for band in (first, second)
     )
     used = ((x > 0) | (y > 0)) & inside(n_bins, width) & off_diagonal
     r = diagonal_r(x, y, used)

@@ -46,7 +46,7 @@ def write_loops(
 
 def read_loops(path: Path) -> Loops:
     """Read the anchors of any BEDPE file. `settings` is empty unless call-loops wrote it."""
-    table = read_columns(path, dict(ANCHORS))
+    table = read_columns(path, ANCHORS)
     with open_bytes(path) as file:
         first_line = file.readline()
     if not first_line.startswith(SETTINGS_MARK):

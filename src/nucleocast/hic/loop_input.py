@@ -12,9 +12,9 @@ import numpy as np
 
 from nucleocast.errors import InputError, require_memory
 from nucleocast.genome import list_names
-from nucleocast.hic.band import Array, Band, at_partner
+from nucleocast.hic.band import Array, Band
 from nucleocast.hic.count_metrics import NEAREST
-from nucleocast.hic.expected import COVERAGE_DIAGONALS, fit_expected
+from nucleocast.hic.expected import COVERAGE_DIAGONALS, fit_expected, pair_sums
 from nucleocast.hic.loop_noise import match_noise
 from nucleocast.hic.maps import ContactMap, common_chroms, holds_counts
 from nucleocast.hic.open_alike import shared_reach
@@ -127,10 +127,7 @@ def _distance_range(maps: Sequence[ContactMap], min_distance: int | None, max_di
 def _derive_biases(bands: dict[str, Band], source: object, threads: int) -> dict[str, Array]:
     """Each bin's coverage against one decay curve for the genome, centred on 1, with outlying bins masked."""
     fits = dict(zip(bands, thread_map(fit_expected, bands.values(), threads), strict=True))
-    pairs = {
-        chrom: np.einsum("i,id->d", fit.coverage, at_partner(fit.coverage, len(fit.decay)))
-        for chrom, fit in fits.items()
-    }
+    pairs = {chrom: pair_sums(fit.coverage, len(fit.decay)) for chrom, fit in fits.items()}
     totals = {chrom: pairs[chrom] * fit.decay for chrom, fit in fits.items()}
     decay = np.sum(list(totals.values()), axis=0) / np.sum(list(pairs.values()), axis=0).clip(1e-30)
     # A chromosome's own decay absorbs its copy number, which the genome's cannot.

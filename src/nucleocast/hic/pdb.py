@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nucleocast.errors import InputError, require_file
+from nucleocast.errors import InputError
 from nucleocast.hic.band import Array
 from nucleocast.text.layout import open_bytes
 
@@ -46,7 +46,7 @@ def write_structure(structure: Structure, path: Path) -> None:
 
 def read_structure(path: Path) -> Structure:
     """Read the first model of a PDB file."""
-    with open_bytes(require_file(path)) as file:
+    with open_bytes(path) as file:
         lines = file.read().partition(b"ENDMDL")[0].decode("latin-1").splitlines()
     atoms = [line for line in lines if line.startswith(("ATOM", "HETATM"))]
     if not atoms:

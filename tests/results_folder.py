@@ -1,21 +1,15 @@
 """Results folders in the pipeline's layout, made by running the tools directly."""
 
-import csv
+from launching import read_rows, write_sheet
 
 
-def write_sheet(run, results, rows):
-    results.mkdir(parents=True, exist_ok=True)
-    sheet = results.parent / f"{results.name}.csv"
-    with sheet.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, ["sample", "assay", "file", "time", "label", "replicate", "control"])
-        writer.writeheader()
-        writer.writerows(rows)
-    run("check-samples", sheet, "-o", results / "samples.csv")
-    with (results / "samples.csv").open(encoding="utf-8") as file:
-        return {row["sample"]: row["id"] for row in csv.DictReader(file)}
+def add_sheet(run, results, rows):
+    """Write the clean sheet, and return each sample's id."""
+    run("check-samples", write_sheet(results.with_suffix(".csv"), rows), "-o", results / "samples.csv")
+    return {row["sample"]: row["id"] for row in read_rows(results / "samples.csv", ",")}
 
 
-def add_series(run, home, points, *, model="smooth", region=None):
+def add_series(run, home, points, *, region=None):
     """`points` maps each time to its replicates' files."""
     times, maps = list(points), {}
     for at, files in enumerate(points.values()):
@@ -29,13 +23,13 @@ def add_series(run, home, points, *, model="smooth", region=None):
         listed = ",".join(map(str, times[:given]))
         run("predict-hic", *(maps[name] for name in names[:given]), "-o", folder, "--times", listed, *options)
 
-    predict(home / "forecast", len(times), "--model", model, "--steps", 3)
+    predict(home / "forecast", len(times), "--model", "smooth", "--steps", 3)
     maps |= {f"step{ahead}": home / "forecast" / f"step{ahead}.cool" for ahead in (1, 2, 3)}
     last = max(len(times) - 4, 1)
     truths = {}
     for who in ("model", "smooth", "copy"):
         folder, later = home / "backtest" / f"from_t{last}" / who, ",".join(map(str, times[last + 1 :]))
-        predict(folder, last + 1, "--model", model if who == "model" else who, "--at", later, "--no-check")
+        predict(folder, last + 1, "--model", "smooth" if who == "model" else who, "--at", later, "--no-check")
         for ahead, truth in enumerate(names[last + 1 :], 1):
             step = folder / f"step{ahead}"
             options = ["--last", maps[names[last]], "--by-distance", f"{step}.by_distance.tsv"]

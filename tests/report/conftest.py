@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from results_folder import add_line, add_ranking, add_series, write_sheet
+from results_folder import add_line, add_ranking, add_series, add_sheet
 
 from nucleocast.rt.table import FRACTIONS
 
@@ -42,7 +42,7 @@ def study(run, tmp_path_factory):
     tables = {line: _rt_table(given, line) for line in ("wild_type", "mutant")}
     rows.append({"sample": names.control, "assay": "table", "file": tables["wild_type"]})
     rows.append({"sample": names.mutant, "assay": "table", "file": tables["mutant"], "control": names.control})
-    ids = write_sheet(run, results, rows)
+    ids = add_sheet(run, results, rows)
     series, control, mutant = (
         results / kind / ids[sample]
         for kind, sample in (("hic", names.series), ("rt", names.control), ("rt", names.mutant))

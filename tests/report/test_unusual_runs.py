@@ -2,7 +2,7 @@
 
 import numpy as np
 from playwright.sync_api import expect
-from results_folder import add_line, add_series, write_sheet
+from results_folder import add_line, add_series, add_sheet
 
 from nucleocast.hic.band import inside
 from nucleocast.hic.cool_writer import write_cool
@@ -19,7 +19,7 @@ def test_two_named_stages_of_a_draft_genome_with_a_short_reach(run, open_page, t
                 rates = inside(-(-size // 10_000), 40) * (chrom != "empty") * 50 / (1 + np.arange(40))
                 writer.add_band(chrom, count=rng.poisson(rates).astype(np.float32))
     stages = {"t0": "egg", "t1": "larva"}
-    write_sheet(
+    add_sheet(
         run,
         results,
         [
@@ -50,7 +50,7 @@ def test_real_data(run, data, open_page, tmp_path):
     lines = data / "rt" / "lines"
     run("preprocess-rt", "--soffritto-data", lines, "--sample", "HCT116", "--chroms", "chr9,chr22", "-o", table)
     rows = [{"sample": "cohesin", "assay": "hic", "file": path, "time": time} for time, (path,) in points.items()]
-    write_sheet(run, results, [*rows, {"sample": "HCT116", "assay": "table", "file": table}])
+    add_sheet(run, results, [*rows, {"sample": "HCT116", "assay": "table", "file": table}])
     add_series(run, results / "hic" / "cohesin", points)
     add_line(run, results / "rt" / "HCT116", table)
     run("make-report", results, "-o", tmp_path / "report.html")

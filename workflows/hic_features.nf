@@ -4,12 +4,10 @@ include { COMPARE_TADS } from '../modules/compare-tads'
 include { EVAL_METRICS as SCORE_LOOPS ; EVAL_METRICS as SCORE_TADS } from '../modules/eval-metrics'
 include { fileOf ; isOn } from './parameters'
 include { attach ; column ; filesOf ; gather ; overallOf ; placed } from './wiring'
-include { resultsOf ; sampleOf ; toScore ; versionsOf } from './wiring'
+include { resultsOf ; sampleOf ; toScore ; versionsOf ; withSample } from './wiring'
 
 def withGenes(items, series) {
-    return items
-        .map { item -> [item[0].id, item] }
-        .combine(series.map { one -> [one.id, filesOf(one.rows, 'genes') ?: fileOf('genes')] }, by: 0)
+    return withSample(items, series.map { one -> [one.id, filesOf(one.rows, 'genes') ?: fileOf('genes')] })
         .map { _id, item, genes -> item + [genes] }
 }
 
@@ -28,7 +26,7 @@ def onlyCounts(items, qc) {
         }
         [metas[0].id]
     }
-    return items.map { item -> [item[0].id, item] }.combine(counted, by: 0).map { _id, item -> item }
+    return withSample(items, counted).map { _id, item -> item }
 }
 
 // Domains, boundaries and loops, of observed and forecast maps alike.

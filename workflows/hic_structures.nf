@@ -1,6 +1,6 @@
 include { BUILD_3D ; BUILD_3D as BUILD_3D_IN_BAND } from '../modules/build-3d'
 include { EVAL_METRICS as SCORE_STRUCTURES } from '../modules/eval-metrics'
-include { attach ; column ; placed ; resultsOf ; toScore ; versionsOf } from './wiring'
+include { attach ; column ; placed ; resultsOf ; toScore ; versionsOf ; withSample } from './wiring'
 
 def bare(chrom) {
     return chrom.toLowerCase().replaceFirst(/^chr/, '')
@@ -17,12 +17,9 @@ def lociOf(id, qc, regions) {
 }
 
 def inEachRegion(items, loci) {
-    return items
-        .map { item -> [item[0].id, item] }
-        .combine(loci, by: 0)
-        .map { _id, item, locus ->
-            [placed(item[0], "structures/${locus.name}", item[0].map) + [region: locus.region]] + item.drop(1)
-        }
+    return withSample(items, loci).map { _id, item, locus ->
+        [placed(item[0], "structures/${locus.name}", item[0].map) + [region: locus.region]] + item.drop(1)
+    }
 }
 
 // A 3D structure of each region in each map. A backtest's is scored against the observed map's, cut to the same band.

@@ -2,12 +2,12 @@
 
 include { PICK_MODEL } from '../modules/pick-model'
 include { gridOf ; weightsOf } from './parameters'
-include { gather } from './wiring'
+include { gather ; withSample } from './wiring'
 
 // The items of the samples that the sheet gives role=train, as one [metas, files].
 def toTrainOn(items, samples) {
     def ids = samples.filter { sample -> sample.train }.map { sample -> sample.id }
-    return gather(items.map { item -> [item[0].id, item] }.combine(ids, by: 0).map { _id, item -> item }, [])
+    return gather(withSample(items, ids).map { _id, item -> item }, [])
 }
 
 // A copy of `meta` for each setting of a grid. Several train in a subfolder, and the best then takes meta's place.

@@ -36,6 +36,11 @@ def overallOf(table) {
     return table.splitCsv(sep: '\t').findAll { row -> row[0] == 'all' }.collectEntries { row -> [row[1], row[2]] }
 }
 
+// Join each item with its sample's [id, ...] in `by_id`, as [id, item, ...]. An item with none is dropped.
+def withSample(items, by_id) {
+    return items.map { item -> [item[0].id, item] }.combine(by_id, by: 0)
+}
+
 // Append to each item the file of the same sample and region whose map is named by meta[field].
 // An item with no such file is dropped. A cell line has no maps or regions, so it matches by its sample alone.
 def attach(items, field, files) {

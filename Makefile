@@ -1,4 +1,4 @@
-# `make` builds .venv with every tool and Nextflow. It needs Python 3.11 or later, and Java 17 to 23.
+# `make` builds .venv with every tool and Nextflow. It needs Python 3.11 or later, Java 17 to 23, and 7 GB of disk.
 PYTHON ?= python3
 ENGINE ?= $(if $(shell command -v podman),podman,docker)
 REGISTRY ?= localhost
@@ -19,7 +19,7 @@ install: .venv/installed $(BIN)/nextflow
 	@$(BIN)/python -m compileall -q src
 
 demo: install
-	$(BIN)/nextflow run . -profile test --outdir demo -resume
+	$(BIN)/nextflow run . -profile test --outdir demo $(if $(wildcard demo .nextflow),-resume)
 
 test: lint
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --durations 10 --ignore tests/cluster
@@ -67,6 +67,8 @@ lock: $(BIN)/uv
 	$(BIN)/uv run containers/cpu_torch.py lock locks/cpu.txt
 
 $(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+	    { echo 'Error: $(PYTHON) is not Python 3.11 or later. Name one, as in: make PYTHON=python3.12' >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q uv
 

@@ -45,7 +45,9 @@ workflow HIC_FEATURES {
     SCORE_TADS(toScore(attach(CALL_TADS.out.domains, 'truth', CALL_TADS.out.domains), 'tads'))
 
     courses = gather(observed.mix(replicates), ['id']).map { metas, maps -> timeCourse(metas, maps) }
-    changes = attach(forecasts, 'last', observed).map { meta, forecast, last ->
+    // A forecast within the series comes before the last map, so a change from that would run backwards.
+    future = forecasts.filter { meta, _map -> meta.at[meta.ahead - 1] > meta.times[-1] }
+    changes = attach(future, 'last', observed).map { meta, forecast, last ->
         [placed(sampleOf(meta), 'boundaries', meta.map) + [names: [meta.last, meta.map]], [last, forecast]]
     }
     COMPARE_TADS(withGenes(isOn('skip_tads') ? channel.empty() : courses.mix(changes), series))

@@ -13,4 +13,5 @@ def test_the_tutorial_runs_as_written(tmp_path):
     assert "distance_r_ceiling" in printed
     assert "my series" in (tmp_path / "results/report.html").read_text()
     assert json.loads((tmp_path / "results/hic/my_series/forecast/forecast.json").read_text())["times"] == [3, 18]
+    assert {path.stem for path in tmp_path.glob("results/hic/my_series/boundaries/*")} == {"course", "step2"}
     assert re.search(r"\t(earlier|later)\t", (tmp_path / "results/rt/mutant/comparison/shifts.bed").read_text())

@@ -62,8 +62,8 @@ def _by_step(scores: dict[tuple[Trial, str], dict[str, float]], trained: bool) -
         return []
     caption = (
         "Measured points were hidden and forecast from earlier ones; these are the means. Smoothing alone can beat a "
-        "copy of the last map, so only a gain over the smoothed copy is evidence of forecasting. The dotted limit is "
-        "what a perfect forecast would score against a map this noisy."
+        "copy of the last map, so compare with the smoothed copy. A better map does not show that change was foreseen. "
+        "The dotted limit is what a perfect forecast would score against a map this noisy."
     )
     return [Chart("scores_by_step", "Scores by step", caption, partial(_draw_steps, means), (FULL, 3.1), trained)]
 

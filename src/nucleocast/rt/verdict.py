@@ -7,8 +7,12 @@ from nucleocast.genome import list_names
 _IN_WORDS = {"rt_ratio": "the early/late ratio", "gc": "GC content", "genes": "gene counts"}
 
 
+def in_words(inputs: list[str]) -> str:
+    return ", ".join(_IN_WORDS.get(name, name) for name in inputs)
+
+
 def verdict(summary: dict[str, Any]) -> str:
-    inputs = ", ".join(_IN_WORDS.get(name, name) for name in summary["inputs_used"])
+    inputs = in_words(summary["inputs_used"])
     if error := summary["expected_error"]:
         sentences = [
             f"From {inputs}, expect the peak to be {error['arfe']:.1f} fractions off on average "

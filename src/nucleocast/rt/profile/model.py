@@ -8,7 +8,6 @@ import pandas as pd
 import torch
 
 from nucleocast.errors import InputError
-from nucleocast.genome import list_names
 from nucleocast.learn.device import pick_device
 from nucleocast.learn.loop import train
 from nucleocast.learn.model_file import ModelFile, Weights
@@ -27,6 +26,7 @@ from nucleocast.rt.profile.features import (
 )
 from nucleocast.rt.profile.network import ProfileNetwork
 from nucleocast.rt.profile.task import ProfileTask
+from nucleocast.rt.verdict import in_words
 
 # Labs' ratios differ in spread by up to a factor of about two. Less than this share of the lowest is biology.
 _FLAT = 0.4
@@ -97,7 +97,7 @@ class ProfileModel(RtModel):
         if not entry:
             return None
         if len(entry["inputs"]) < len(inputs):
-            basis += f", from only {list_names(entry['inputs'])}"
+            basis += f"; that error was measured with {in_words(entry['inputs'])} alone"
         return {name: entry[name] for name in ("kl", "arfe", "wasserstein")} | {"basis": basis}
 
     def out_of_range(self, table: pd.DataFrame) -> list[str]:

@@ -10,9 +10,10 @@ import numpy as np
 from timing import data_folder
 
 from nucleocast.forecast.base import History
-from nucleocast.hic.band import Band, by_partner, inside
+from nucleocast.hic.band import Band, by_partner, inside, pair_product
+from nucleocast.hic.expected import usable_coverage
 from nucleocast.hic.reader import open_map
-from nucleocast.simulate.folding import FoldingStyle
+from nucleocast.simulate.folding import FoldingStyle, smooth_noise
 from nucleocast.simulate.hic import Chromosome, Genome, Style, sequence
 
 BINS, DIAGONALS = 320, 64
@@ -25,27 +26,35 @@ DESCRIPTION = (
 )
 
 
-def draw_series(seed: int) -> tuple[History, list[Band]]:
-    """A series, and the best that is known of the rates behind its counts."""
+def draw_series(seed: int, steady: bool = False) -> tuple[History, list[Band]]:
+    """A series, and the best that is known of its rates. A `steady` one neither turns back nor has patches."""
     rng = np.random.default_rng([1, seed])
     real = rng.random() < REAL_SHARE
     points = rng.integers(3, 6) if real else rng.integers(4, 8)
     gaps = np.exp(rng.normal(0, rng.choice([0, 0.4, 0.8]), points - 1) + rng.choice([0, 0.4]) * np.arange(points - 1))
     times = np.concatenate([[0], np.cumsum(gaps)])
     elapsed = 0 if rng.random() < 0.15 else rng.uniform(0.2, 1)
-    moments = rng.uniform(0, 1 - elapsed) + elapsed * times / times[-1]
+    # Some series turn back, as a cell cycle or a passing stimulus does.
+    turns_back = rng.random() < 0.1 and not steady
+    progress = np.abs(np.sin(rng.uniform(2, 6) * times / times[-1])) if turns_back else times / times[-1]
+    moments = rng.uniform(0, 1 - elapsed) + elapsed * progress
     depths = np.exp(rng.normal(0, rng.choice([0.15, 0.3, 0.7]), points))
     style = draw_style(rng)
     chromosome = Chromosome(rng, Genome(rng, style), BINS, DIAGONALS)
     rates = [depth * chromosome.rates(moment) for depth, moment in zip(depths, moments, strict=True)]
+    # Some libraries also differ in broad patches that say nothing of the next one.
+    patchiness, patch_size = _between(rng, 0.02, 0.12) * (rng.random() < 0.2 and not steady), _between(rng, 3, 20)
+    rates = [each * np.exp(patchiness * smooth_noise(rng, each.shape, patch_size)) for each in rates]
     if real:
         bands = rates = _share_out(rng, _real_stretch(rng), rates)
     else:
         at_ten_bins = _between(rng, 0.5, 60) if rng.random() < 0.8 else _between(rng, 60, 2000)
         rates = [each * (at_ten_bins / rates[0][:, 10].mean()) for each in rates]
         bands = [sequence(rng, each, style) for each in rates]
-    if rng.random() < 0.1:
+    if rng.random() < 0.12:
         factors = np.exp(rng.uniform(-5, 1, (points, 1, 1))).astype(np.float32)
+        if rng.random() < 0.5:
+            factors = factors * [_balancing(band) for band in bands]
         bands, rates = list(factors * bands), list(factors * rates)
     return History(times.tolist(), bands, [float(band.sum(dtype=float)) for band in bands]), rates
 
@@ -93,6 +102,11 @@ def _share_out(rng: np.random.Generator, counts: Band, rates: list[Band]) -> lis
         parts.append(rng.binomial(left, np.minimum(share / unspent, 1)))
         left, unspent = left - parts[-1], np.maximum(unspent - share, 1e-15)
     return [part.astype(np.float32) for part in parts]
+
+
+def _balancing(band: Band) -> Band:
+    coverage = usable_coverage(band)
+    return pair_product(np.divide(1, coverage, out=np.zeros_like(coverage), where=coverage > 0), DIAGONALS)
 
 
 def _real_stretch(rng: np.random.Generator) -> Band:

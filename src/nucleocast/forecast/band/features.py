@@ -7,9 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-N_ESTIMATES = 12
-N_TERMS = 9
-N_FEATURES = N_ESTIMATES + N_TERMS + 12
+from nucleocast.forecast.band.likeness import N_LIKENESS
+
+N_ESTIMATES = 15
+N_TERMS = 9 + N_LIKENESS
+N_FEATURES = N_ESTIMATES + N_TERMS + 13
 # Pixels' observed and expected counts both gain this, so that a ratio is defined and tame where there are few.
 PSEUDOCOUNT = 0.5
 
@@ -22,9 +24,9 @@ class Features(NamedTuple):
     base
         The nearest map's decay x the coverage of all maps together.
     estimates
-        Observed over expected, for the nearest map, its neighbour and all maps, unblurred and at three blurs.
+        Observed over expected, for the nearest map, its neighbour and all maps, unblurred and at four blurs.
     terms
-        Log ratios that the forecast may follow or undo: stripes, and differences in coverage and decay.
+        Log ratios that the forecast may follow or undo: stripes, differences in coverage and decay, and likeness.
     """
 
     base: Tensor
@@ -33,7 +35,7 @@ class Features(NamedTuple):
     inputs: Tensor
 
 
-def describe(counts: Tensor, coverage: Tensor, decay: Tensor, depths: Tensor) -> Features:
+def describe(counts: Tensor, coverage: Tensor, decay: Tensor, depths: Tensor, likeness: Tensor) -> Features:
     """Take a batch of `Summary.window`s."""
     width = counts.shape[-1]
     distance = torch.arange(width, device=counts.device)
@@ -47,10 +49,9 @@ def describe(counts: Tensor, coverage: Tensor, decay: Tensor, depths: Tensor) ->
     blurred = maps * (distance > 0)
     rows = columns = blurred[:, 2::3]
     scales, stripes = [maps], []
-    for step in (1, 2, 4):
+    for step in (1, 2, 4, 8):
         blurred = _spread(_spread(blurred, 0, step), step, -step)
         scales.append(blurred)
-    for step in (1, 2, 4, 8):
         rows, columns = _spread(rows, 0, step), _spread(columns, step, -step)
         if step in (2, 8):
             stripes += [_ratio(rows), _ratio(columns)]
@@ -65,6 +66,7 @@ def describe(counts: Tensor, coverage: Tensor, decay: Tensor, depths: Tensor) ->
             _pair(own_coverage, width, torch.add),
             _log_ratio(own_decay, decay[:, :1])[:, :, None].expand(-1, -1, counts.shape[2], -1),
             _pair(pooled_coverage.clamp(0.05, 5).log(), width, torch.add) / 4,
+            likeness.clamp(-1, 1),
         ],
         1,
     )

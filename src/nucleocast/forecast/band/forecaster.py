@@ -27,7 +27,8 @@ SHIPPED = Path(__file__).with_name("band.safetensors")
 # A tile's activations then stay in the processor's cache. Its margins are context, and their output is dropped.
 TILE_PIXELS, MARGIN_BINS = 60_000, 32
 TRAINING_DIAGONALS = 64
-MOST_TRAINING_CROPS, MOST_VALIDATION_CROPS = 1024, 48
+# A longer run gets more crops, or it would learn them by heart. Each takes 0.3 MB.
+CROPS_PER_EPOCH, MOST_TRAINING_CROPS, MOST_VALIDATION_CROPS = 100, 4096, 48
 
 
 class BandForecaster(Forecaster):
@@ -73,8 +74,9 @@ class BandForecaster(Forecaster):
                 raise InputError(f"The shipped model has width {shipped.settings['width']}. Add --from-scratch.")
             set_weights(network, shipped.weights)
         rng, device = np.random.default_rng(run.seed), pick_device(run.device)
-        training = stack(_examples(rng, split.training, MOST_TRAINING_CROPS), device)
         validation = stack(_examples(rng, split.validation, MOST_VALIDATION_CROPS), device)
+        crops = min(CROPS_PER_EPOCH * (run.epochs or BandTask.default_epochs), MOST_TRAINING_CROPS)
+        training = stack(_examples(rng, split.training, crops), device)
         task = BandTask(training, validation, settings, run.seed)
         task.keep_start = not settings.from_scratch
         return trained_model("band", network, asdict(settings), train(network, task, run))

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nucleocast.forecast.band.likeness import REACH, likeness
 from nucleocast.forecast.base import History
 from nucleocast.hic.band import Array, Band
-from nucleocast.hic.expected import COVERAGE_DIAGONALS, decay_given, fit_expected
+from nucleocast.hic.expected import COVERAGE_DIAGONALS, Expected, decay_given, fit_expected
 from nucleocast.hic.maps import holds_counts
 
 # Enough to keep a nearly empty bin from taking a wild coverage in one map, and too few to matter elsewhere.
@@ -25,20 +26,24 @@ class Summary(NamedTuple):
         One of each for the three maps: (3, bins, width), (3, bins) and (3, width).
     depths
         Their depths, in the same units as `counts`.
+    likeness
+        Of each pixel's two bins, in the sum of all the maps.
     """
 
     counts: Array
     coverage: Array
     decay: Array
     depths: Array
+    likeness: Array
 
-    def window(self, start: int, rows: int, width: int) -> tuple[Array, Array, Array, Array]:
+    def window(self, start: int, rows: int, width: int) -> tuple[Array, ...]:
         """The network's inputs for `rows` bins from `start`, padded with empty bins and diagonals."""
         return (
             padded(self.counts[:, start:], (3, rows, width)),
             padded(self.coverage[:, start:], (3, rows + width - 1)),
             padded(self.decay, (3, width)),
             (self.depths / self.depths[0]).astype(np.float32),
+            padded(self.likeness[:, start:], (len(self.likeness), rows, width)),
         )
 
 
@@ -53,7 +58,8 @@ def summarise(history: History, near: int, far: int) -> Summary:
     pooled /= pooled[pooled > 0].mean() if pooled.any() else 1
     coverage = np.stack([fit_expected(each, pooled, COVERAGE_PRIOR_COUNTS).coverage for each in counts])
     decay = np.stack([_smooth_decay(decay_given(*each)) for each in zip(counts, coverage, strict=True)])
-    return Summary(counts, coverage, decay, depths)
+    expected = np.sum([Expected(own, falling[:REACH]).band() for own, falling in zip(coverage, decay, strict=True)], 0)
+    return Summary(counts, coverage, decay, depths, likeness(counts.sum(axis=0), expected))
 
 
 def timing(history: History, time: float) -> Array:

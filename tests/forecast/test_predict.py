@@ -11,6 +11,7 @@ from nucleocast.forecast.intervals import interval
 from nucleocast.hic.band import from_dense, to_dense
 from nucleocast.hic.count_metrics import distance_r
 from nucleocast.hic.window_metrics import disco_window
+from nucleocast.simulate.hic import Style
 
 
 def summary(folder):
@@ -144,6 +145,17 @@ def test_mistaken_maps_are_named(tmp_path, refuse, maps):
     for path, cause in (causes | {tmp_path / "gone.cool": "does not exist"}).items():
         assert cause in refuse("predict-hic", maps[0], path, "-o", tmp_path / "out")
     assert "at least 2 times" in refuse("predict-hic", maps[0], "-o", tmp_path / "out")
+
+
+@pytest.mark.parametrize("time", [1.5, 3])
+def test_a_deep_static_series_is_nearer_its_rates_than_a_map_is_without_rescaling(tmp_path, run, time):
+    quiet = Style(overdispersion=0, library_bias=0)
+    history, rates = simulated(300, 3, per_bin=100_000, style=quiet, static=True)
+    run("predict-hic", *write_series(tmp_path, {"chr1": history.bands}), "-o", tmp_path / "out", "--at", time)
+    forecast, truth, last = from_dense(dense(tmp_path / "out/step1.cool", "chr1"), 60), rates[2], history.bands[2]
+    assert forecast.sum() == pytest.approx(truth[:, :60].sum(), rel=0.003)
+    ours, copied = (np.square(np.sqrt(each[:, 2:60]) - np.sqrt(truth[:, 2:60])).mean() for each in (forecast, last))
+    assert ours < copied
 
 
 def test_a_very_deep_series_is_not_blurred(tmp_path, run):

@@ -49,3 +49,10 @@ def test_no_skill_at_change_is_claimed_for_a_static_series(tmp_path, run):
     said = run("predict-hic", *paths, "-o", tmp_path / "out", "--steps", 1).stdout
     assert "beat a copy of the last map and a smoothed copy" in said
     assert "no skill at predicting change" in said
+
+
+def test_a_pixel_that_flares_in_one_map_is_not_predicted_change(tmp_path, run):
+    bands = simulated(200, 3, per_bin=1000, static=True)[0].bands
+    bands[1][80, 20] = 100_000
+    said = run("predict-hic", *write_series(tmp_path, {"chr1": bands}), "-o", tmp_path / "out", "--steps", 1).stdout
+    assert "no skill at predicting change" in said

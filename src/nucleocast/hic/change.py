@@ -12,6 +12,7 @@ from nucleocast.hic.count_metrics import SCORED_WIDTH, scored_pixels
 from nucleocast.hic.expected import fit_expected
 
 LAG = 2
+ARTEFACT_FOLD = 50
 
 
 def change_r(forecast: Band, truth: Band, last: Band) -> float:
@@ -24,8 +25,9 @@ def change_moments(forecast: Band, truth: Band, last: Band) -> Array:
     width = min(forecast.shape[1], truth.shape[1], last.shape[1], SCORED_WIDTH)
     forecast, truth, last = (band[:, :width] for band in (forecast, truth, last))
     mask = scored_pixels(truth) & scored_pixels(last)
+    kept = mask & ~np.any([_is_artefact(band * mask) for band in (forecast, truth, last)], axis=0)
     (ahead, _), (after, truth_level), (before, last_level) = (
-        _enrichment(band, mask) for band in (forecast, truth, last)
+        _enrichment(band, kept) for band in (forecast, truth, last)
     )
     # This weight evens out the noise of the observed change between near and far pixels.
     weight = np.sqrt(_ratio(truth_level * last_level, truth_level + last_level))
@@ -55,6 +57,13 @@ def r_of_moments(moments: Array) -> float:
     spread_predicted = max(predicted - shared_noise**2 / last_noise, 0.1 * predicted)
     spread_observed = max(observed - last_noise, 0.1 * observed)
     return float(np.clip((both - shared_noise) / np.sqrt(spread_predicted * spread_observed), -1, 1))
+
+
+def _is_artefact(band: Band) -> Array:
+    """Pixels far above the rest of their diagonal. One that comes and goes would outweigh all real change."""
+    held = band.sum(axis=0, dtype=float)
+    others = (held - band) / np.maximum(np.count_nonzero(band, axis=0) - 1, 1)
+    return (band > ARTEFACT_FOLD * others) & (others > 0)
 
 
 def _enrichment(band: Band, mask: Array) -> tuple[Array, Array]:

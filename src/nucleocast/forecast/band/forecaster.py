@@ -15,8 +15,9 @@ from nucleocast.forecast.band.network import STRIDE, BandNetwork
 from nucleocast.forecast.band.summary import Summary, summarise, timing
 from nucleocast.forecast.band.training import CROP_BINS, BandSettings, BandTask, draw_examples, stack
 from nucleocast.forecast.base import Forecaster, History, Prediction, Runtime, Split, settings_from
+from nucleocast.forecast.baselines import Copy
 from nucleocast.forecast.networks import ready, trained_model
-from nucleocast.hic.band import Array
+from nucleocast.hic.band import Array, Band
 from nucleocast.learn.device import pick_device
 from nucleocast.learn.loop import train
 from nucleocast.learn.model_file import ModelFile
@@ -41,11 +42,13 @@ class BandForecaster(Forecaster):
         self._device = ready(self.network, model, runtime)
 
     def forecast(self, history: History, times: Sequence[float]) -> Iterator[Prediction]:
+        totals = replace(history, bands=[band.sum(axis=0, keepdims=True, dtype=float) for band in history.bands])
+        copies = Copy().forecast(totals, times)
         for (near, far), together in groupby(times, history.neighbours):
             summary = summarise(history, near, far)
             means, dispersions = self._run(summary, np.stack([timing(history, time) for time in together]))
-            means *= history.depths[-1] / summary.depths[0]
-            yield from map(Prediction, means, dispersions)
+            for mean, dispersion in zip(means, dispersions, strict=True):
+                yield Prediction(_with_totals(mean, next(copies).mean), dispersion)
 
     @torch.inference_mode()
     def _run(self, summary: Summary, timings: Array) -> Array:
@@ -80,6 +83,17 @@ class BandForecaster(Forecaster):
         task = BandTask(training, validation, settings, run.seed)
         task.keep_start = not settings.from_scratch
         return trained_model("band", network, asdict(settings), train(network, task, run))
+
+
+def _with_totals(mean: Band, like: Band) -> Band:
+    """Scale the main diagonal, and the rest as one, to the contacts of `like` near the diagonal.
+
+    The network's own totals are a few percent off, which on a deep map is more than the noise.
+    """
+    for part in (slice(1), slice(1, None)):
+        own, wanted = (band[:, :TRAINING_DIAGONALS][:, part].sum(dtype=float) for band in (mean, like))
+        mean[:, part] *= np.float32(wanted / own if own else 0)
+    return mean
 
 
 def _examples(rng: np.random.Generator, histories: Sequence[History], most: int) -> Iterator[tuple[Array, ...]]:

@@ -10,12 +10,20 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import pandas as pd
 from timing import Cost, data_folder, measure, print_table
 
 from nucleocast import sheet
 from nucleocast.hic.reader import open_map
 
 HERE = Path(__file__).resolve().parent
+WITHOUT_THREADS = ("check-samples", "import-model", "pick-model")
+QUICK_RT = ("--epochs", 10, "--members", 1)
+SAVE_CHECKPOINT = """
+import torch
+from nucleocast.forecast.patches.voxel_flow import VoxelFlow
+torch.save(VoxelFlow().state_dict(), "hicforecast.pkl")
+"""
 
 
 def study(size: str, folder: Path) -> Path:
@@ -39,7 +47,11 @@ def commands(sheet_path: Path) -> Iterator[tuple[object, ...]]:
     maps, tables = [point.files[0] for point in points], [row.file for row in rows if row.assay == "table"]
     first = open_map(maps[0])
     region = f"{next(iter(first.chrom_sizes))}:20M-{20_000_000 + 600 * first.resolution}"
+    yield "check-samples", sheet_path, "-o", "samples.csv"
     yield "preprocess-hic", maps[0], "-o", "map.cool"
+    yield "train-forecast", sheet_path, "-o", "band.safetensors"
+    yield "pick-model", "band.safetensors", "-o", "best.safetensors"
+    yield "import-model", "hicforecast", "hicforecast.pkl", "-o", "hicforecast.safetensors"
     yield "predict-hic", *maps[:3], "-o", "forecast"
     yield "eval-metrics", "hic", "forecast/step1.cool", maps[3], "--last", maps[2], "-o", "hic.tsv"
     yield "compare-maps", *maps[:4], "-o", "similarity.tsv"
@@ -48,21 +60,46 @@ def commands(sheet_path: Path) -> Iterator[tuple[object, ...]]:
     yield "call-loops", maps[3], "--max-distance", 50 * first.resolution, "-o", "loops.bedpe"
     yield "build-3d", maps[3], "--region", region, "-o", "structure.pdb"
     yield "preprocess-rt", "--table", tables[0], "-o", "table.tsv.gz"
+    yield "train-rt", tables[0], "-o", "rt.safetensors", *QUICK_RT
     yield "predict-rt", tables[0], "-o", "prediction"
+    yield "predict-rt", tables[0], "-o", "chr9", "--model", "rt.safetensors", "--chroms", "chr9", "--hidden-states"
+    predictions = "--prediction", "line:shipped=prediction", "--prediction", "line:trained=chr9"
+    yield "rank-rt", "--truth", f"line={tables[0]}", *predictions, "--chroms", "chr9", "-o", "ranks"
+    yield "embed-rt", "chr9/hidden_states.tsv.gz", "-o", "embedding"
     yield "call-rt-zones", "prediction", "-o", "zones.bed"
     yield "compare-rt", tables[0], tables[-1], "-o", "comparison"
 
 
-def time_study(size: str, threads: int, options: argparse.Namespace) -> dict[str, Cost]:
-    sheet_path, scratch, costs = study(size, options.folder), options.folder / f"{size}-outputs", {}
-    scratch.mkdir(exist_ok=True)
+def time_tools(sheet_path: Path, threads: int, scratch: Path) -> dict[str, Cost]:
+    costs = {}
+    measure(sys.executable, "-c", SAVE_CHECKPOINT, cwd=scratch)
     for tool, *arguments in commands(sheet_path):
-        costs[str(tool)] = measure(tool, *arguments, "--threads", threads, "--force", threads=threads, cwd=scratch)
-        print(f"{size}, {threads} threads, {tool}: {costs[str(tool)]}", file=sys.stderr)
+        limit = () if tool in WITHOUT_THREADS else ("--threads", threads)
+        cost = measure(tool, *arguments, *limit, "--force", threads=threads, cwd=scratch)
+        print(f"{scratch.name}, {threads} threads, {tool}: {cost}", file=sys.stderr)
+        costs.setdefault(str(tool), cost)
+    return costs
+
+
+def time_pipeline(sheet_path: Path, threads: int, scratch: Path) -> dict[str, Cost]:
+    """Also print how its time is shared among its steps."""
+    whole = measure("nextflow", "run", HERE.parent, "--input", sheet_path, "--force", cwd=scratch)
+    tasks = pd.read_csv(max(scratch.glob("results/pipeline_info/trace_*.tsv")), sep="\t")
+    seconds = pd.to_timedelta(tasks["realtime"].str.replace(r"(\d)m\b", r"\1min", regex=True)).dt.total_seconds()
+    steps = seconds.groupby(tasks["name"].str.extract(r"(\w+)(?: \(|$)")[0]).agg(["size", "sum"])
+    print_table([scratch.name, "Tasks", "Seconds"], list(steps.sort_values("sum", ascending=False).itertuples()))
+    limit = "--threads", threads, "--force"
+    report = measure("make-report", "results", "-o", "report.html", *limit, threads=threads, cwd=scratch)
+    print(f"{whole}; its report has {(scratch / 'report.html').stat().st_size / 1e6:.1f} MB.", flush=True)
+    return {"make-report": report, "the pipeline": whole}
+
+
+def time_study(size: str, threads: int, options: argparse.Namespace) -> dict[str, Cost]:
+    sheet_path, scratch = study(size, options.folder), options.folder / f"{size}-outputs"
+    scratch.mkdir(exist_ok=True)
+    costs = time_tools(sheet_path, threads, scratch)
     if size in options.pipeline.split(",") and threads == options.threads:
-        costs["the pipeline"] = measure("nextflow", "run", HERE.parent, "--input", sheet_path, "--force", cwd=scratch)
-        costs["make-report"] = measure("make-report", "results", "-o", "report.html", "--force", cwd=scratch)
-        print(f"The {size} report has {(scratch / 'report.html').stat().st_size / 1e6:.1f} MB.")
+        costs |= time_pipeline(sheet_path, threads, scratch)
     return costs
 
 
@@ -96,8 +133,8 @@ def main() -> None:
     options = parser.parse_args()
     print("The slowest --help takes {:.2f} s ({}).".format(*slowest_help()))
     costs = {size: time_study(size, options.threads, options) for size in options.sizes.split(",")}
-    if "mouse" in costs and options.threads > 1:
-        costs["mouse, one thread"] = time_study("mouse", 1, options)
+    for size in sorted(costs.keys() - {"real"}, reverse=True) if options.threads > 1 else ():
+        costs[f"{size}, one thread"] = time_study(size, 1, options)
     print_table(
         ["Seconds (GB)", *costs],
         [

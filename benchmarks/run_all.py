@@ -44,7 +44,9 @@ def commands(sheet_path: Path) -> Iterator[tuple[object, ...]]:
     """Each tool's command line, in an order in which later ones find what earlier ones wrote."""
     rows = sheet.read_sheet(sheet_path)
     (points,) = sheet.series(rows).values()
-    maps, tables = [point.files[0] for point in points], [row.file for row in rows if row.assay == "table"]
+    maps = [point.files[0] for point in points]
+    # Training needs measured fractions, which the simulated mutant lacks.
+    tables = [row.file for row in sorted(rows, key=lambda row: bool(row.control)) if row.assay == "table"]
     first = open_map(maps[0])
     region = f"{next(iter(first.chrom_sizes))}:20M-{20_000_000 + 600 * first.resolution}"
     yield "check-samples", sheet_path, "-o", "samples.csv"

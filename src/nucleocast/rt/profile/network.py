@@ -1,4 +1,4 @@
-"""The network. Its members are independent, and run side by side: the first axis of every tensor is the member."""
+"""The network. Its members are independent, and run side by side. Outside the blocks, the first axis is the member."""
 
 from itertools import cycle, islice
 
@@ -11,6 +11,7 @@ from nucleocast.rt.table import FRACTIONS
 
 _DILATIONS = (1, 2, 4, 8, 16, 1)
 _DROPOUT = 0.1
+_DRAWS_PER_WORD = 4
 
 
 class Dense(nn.Module):
@@ -26,6 +27,18 @@ class Dense(nn.Module):
         mapped = torch.baddbmm(self.bias, values.flatten(1, -2), torch.stack(list(self.matrices)))
         return mapped.unflatten(1, values.shape[1:-1])
 
+    def convolve(self, values: Tensor, dilation: int = 1) -> Tensor:
+        """Slide along (windows, bins, members, channels). The layer's inputs are the channels of one bin, or several.
+
+        As one grouped convolution this is quicker than a product for each member, and threads share it evenly.
+        """
+        members, channels = values.shape[2:]
+        kernel = torch.cat(list(self.matrices), 1).T.unflatten(1, (1, -1, channels)).movedim(-1, 1)
+        image = values.flatten(2).unsqueeze(1).movedim(-1, 1)
+        padding = dilation * (kernel.shape[-1] // 2)
+        mapped = functional.conv2d(image, kernel, self.bias.flatten(), 1, (0, padding), (1, dilation), members)
+        return mapped.movedim(1, -1).squeeze(1).unflatten(2, (members, -1))
+
 
 class Block(nn.Module):
     """A gated convolution over a bin and the two that lie `dilation` away."""
@@ -36,12 +49,9 @@ class Block(nn.Module):
         self.gather, self.mix = Dense(members, 3 * width, 2 * width), Dense(members, width, width, gain=0.3)
 
     def forward(self, states: Tensor) -> Tensor:
-        normal = _normalised(states)
-        padded = functional.pad(normal, (0, 0, self.dilation, self.dilation))
-        length = states.shape[-2]
-        taps = torch.cat([padded[..., :length, :], normal, padded[..., -length:, :]], -1)
-        gate, value = self.gather(taps).chunk(2, -1)
-        return states + self.mix(functional.dropout(functional.silu(gate) * value, _DROPOUT, self.training))
+        gate, value = self.gather.convolve(_normalised(states), self.dilation).chunk(2, -1)
+        gated = functional.silu(gate) * value
+        return states + self.mix.convolve(_drop_out(gated) if self.training else gated)
 
 
 class ProfileNetwork(nn.Module):
@@ -71,7 +81,8 @@ class ProfileNetwork(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         """From (members, windows, bins, inputs, channels) to hidden states."""
-        return _normalised(self.blocks(self.stem(features.flatten(-2))))
+        states = self.blocks(self.stem(features.flatten(-2)).movedim(0, 2).contiguous())
+        return _normalised(states.movedim(2, 0))
 
     def head(self, states: Tensor, style: Tensor) -> tuple[Tensor, Tensor]:
         """Return the shares, and the log of the error expected in their mean. `style` is (members, windows, lines).
@@ -99,3 +110,10 @@ def mean_fraction(shares: Tensor) -> Tensor:
 
 def _normalised(states: Tensor) -> Tensor:
     return functional.layer_norm(states, states.shape[-1:])
+
+
+def _drop_out(values: Tensor) -> Tensor:
+    """`functional.dropout` draws for each value in turn, on one thread. This gets several draws from a random word."""
+    words = values.new_empty(-(-values.numel() // _DRAWS_PER_WORD), dtype=torch.int64).random_(-(2**63), None)
+    draws = words.view(torch.int16)[: values.numel()].view(values.shape)
+    return values * ((draws >= round((_DROPOUT - 0.5) * 2**16)) / (1 - _DROPOUT))

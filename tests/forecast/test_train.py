@@ -44,6 +44,18 @@ def test_training_learns_and_is_checked_only_on_unseen_chromosomes(tmp_path, run
     assert [region.split(":")[0] for region in made["backtest"]["regions"]] == ["chr2"]
 
 
+def test_threads_do_not_change_what_band_trains_on(tmp_path, sheet):
+    curves = []
+    for threads in (1, 2):
+        model, options = tmp_path / f"model{threads}", ("--epochs", 1, "--threads", threads, *TINY["band"])
+        # Only a program of its own takes torch's threads from the option.
+        subprocess.run(
+            [Path(sys.executable).with_name("train-forecast"), sheet, "-o", model, *map(str, options)], check=True
+        )
+        curves.append(ModelFile.load(model).training["curve"][0])
+    assert curves[0] == pytest.approx(curves[1], rel=1e-3)
+
+
 def test_a_lone_chromosome_is_split_by_position_and_checked_on_unseen_times(tmp_path, run):
     maps = write_series(tmp_path, {"chr2": simulated(160, 4)[0].bands})
     (early := tmp_path / "early.csv").write_text("\n".join((tmp_path / "samples.csv").read_text().split()[:4]))

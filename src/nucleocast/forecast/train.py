@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from nucleocast.hic.maps import ContactMap, common_chroms
 from nucleocast.hic.open_alike import open_alike
 from nucleocast.learn.run import Run, checkpoint_for
 from nucleocast.output import new_file, require_free
+from nucleocast.parallel import thread_map
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +37,7 @@ def train_forecast(
     resolution: int | str | None = None,
     run: Run | None = None,
     options: Mapping[str, Any] | None = None,
+    threads: int = 1,
     force: bool = False,
 ) -> None:
     """Train on the sheet's `role=train` series, or on all of them if none has that role."""
@@ -42,7 +45,7 @@ def train_forecast(
     options = {name: value for name, value in (options or {}).items() if value is not None}
     all_series = open_training_series(sheet_path, resolution)
     forecaster = plugins.load("forecasters", model)
-    split, trained_on = split_series(all_series, val_chroms, test_chroms, max(options.get("window", 0), 64))
+    split, trained_on = split_series(all_series, val_chroms, test_chroms, max(options.get("window", 0), 64), threads)
     checkpoint = checkpoint_for(output)
     trained = forecaster.train(split, replace(run or Run(), checkpoint=checkpoint), options)
     trained.training["trained_on"] = trained_on
@@ -52,7 +55,11 @@ def train_forecast(
 
 
 def split_series(
-    all_series: Mapping[str, Series], val_chroms: Sequence[str] | None, test_chroms: Sequence[str] | None, width: int
+    all_series: Mapping[str, Series],
+    val_chroms: Sequence[str] | None,
+    test_chroms: Sequence[str] | None,
+    width: int,
+    threads: int = 1,
 ) -> tuple[Split, list[dict[str, Any]]]:
     """Read the training and validation chromosomes, never the test ones, and describe what was read.
 
@@ -71,7 +78,8 @@ def split_series(
     for sample, series in all_series.items():
         usable = [chrom for chrom in sizes[sample] if _all_maps(series)[0].n_bins(chrom) >= FEWEST_BINS]
         training, validation = _choose_chroms(usable, val_chroms, test_chroms)
-        read = {chrom: _read(series, chrom, width) for chrom in usable if chrom in training + validation}
+        wanted = [chrom for chrom in usable if chrom in training + validation]
+        read = dict(zip(wanted, thread_map(partial(_read, series, width=width), wanted, threads), strict=True))
         read = {chrom: history for chrom, history in read.items() if all(band.any() for band in history.bands)}
         if not read:
             raise InputError(
@@ -134,5 +142,5 @@ def _all_maps(series: Series) -> list[ContactMap]:
 
 
 def _read(series: Series, chrom: str, width: int) -> History:
-    bands = [np.sum([each.band(chrom, width) for each in replicates], axis=0) for replicates in series.values()]
+    bands = [reduce(np.add, (each.band(chrom, width) for each in replicates)) for replicates in series.values()]
     return History(list(series), bands, [sum(each.depth for each in replicates) for replicates in series.values()])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from nucleocast.errors import InputError
 from nucleocast.forecast.band.features import describe
 from nucleocast.forecast.band.network import STRIDE, BandNetwork
 from nucleocast.forecast.band.summary import Summary, summarise, timing
-from nucleocast.forecast.band.training import CROP_BINS, BandSettings, BandTask, draw_examples, stack
+from nucleocast.forecast.band.training import CROP_BINS, BandSettings, BandTask, Example, draw_examples, stack
 from nucleocast.forecast.base import Forecaster, History, Prediction, Runtime, Split, settings_from
 from nucleocast.forecast.baselines import Copy
 from nucleocast.forecast.networks import ready, trained_model
@@ -23,6 +23,7 @@ from nucleocast.learn.loop import train
 from nucleocast.learn.model_file import ModelFile
 from nucleocast.learn.run import Run
 from nucleocast.learn.weights import set_weights
+from nucleocast.parallel import thread_map
 
 SHIPPED = Path(__file__).with_name("band.safetensors")
 # A tile's activations then stay in the processor's cache. Its margins are context, and their output is dropped.
@@ -96,15 +97,20 @@ def _with_totals(mean: Band, like: Band) -> Band:
     return mean
 
 
-def _examples(rng: np.random.Generator, histories: Sequence[History], most: int) -> Iterator[tuple[Array, ...]]:
+def _examples(rng: np.random.Generator, histories: Sequence[History], most: int) -> Iterator[Example]:
     """Crops from every series in proportion to its length, with no more than their size can fill."""
     lengths = np.array([len(history.bands[0]) for history in histories])
     wanted = min(most, max(32, 16 * lengths.sum() // CROP_BINS))
     crops = int(np.clip(lengths.sum() // (16 * CROP_BINS), 1, 4))
-    for index in rng.choice(len(histories), wanted // crops, p=lengths / lengths.sum()):
+
+    def draw(own: np.random.Generator) -> list[Example]:
+        index = own.choice(len(histories), p=lengths / lengths.sum())
         # Coverage and decay are fitted for each draw, so a long chromosome is cut down first.
-        start = int(rng.integers(max(lengths[index] - 16 * CROP_BINS, 0) + 1))
-        yield from draw_examples(rng, histories[index].cut(start, start + 16 * CROP_BINS), crops, TRAINING_DIAGONALS)
+        start = int(own.integers(max(lengths[index] - 16 * CROP_BINS, 0) + 1))
+        return list(draw_examples(own, histories[index].cut(start, start + 16 * CROP_BINS), crops, TRAINING_DIAGONALS))
+
+    # Each draw has its own generator, so the crops do not depend on the number of threads.
+    return chain.from_iterable(thread_map(draw, rng.spawn(int(wanted // crops)), torch.get_num_threads()))
 
 
 def _whole_strides(size: int) -> int:

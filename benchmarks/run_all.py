@@ -19,6 +19,7 @@ from nucleocast.hic.reader import open_map
 HERE = Path(__file__).resolve().parent
 WITHOUT_THREADS = ("check-samples", "import-model", "pick-model")
 QUICK_RT = ("--epochs", 10, "--members", 1)
+FROM_SCRATCH = ("--from-scratch", "--learning-rate", 5e-3, "--epochs", 80)
 SAVE_CHECKPOINT = """
 import torch
 from nucleocast.forecast.patches.voxel_flow import VoxelFlow
@@ -105,6 +106,21 @@ def time_study(size: str, threads: int, options: argparse.Namespace) -> dict[str
     return costs
 
 
+def time_long_trainings(options: argparse.Namespace) -> None:
+    """Trainings of the length that users run, on one thread and on several."""
+    table = study("real", options.folder).with_name("HCT116.tsv.gz")
+    jobs = {
+        "train-rt, with its defaults": ("train-rt", table),
+        "train-forecast, from scratch": ("train-forecast", study("mouse", options.folder), *FROM_SCRATCH),
+    }
+    rows = []
+    for name, command in jobs.items():
+        output = "-o", options.folder / f"{command[0]}.safetensors", "--force"
+        one, more = (measure(*command, *output, "--threads", n, threads=n).seconds for n in (1, options.threads))
+        rows.append([name, one, more, one / more])
+    print_table(["Seconds", "One thread", f"{options.threads} threads", "Ratio"], rows)
+
+
 def slowest_help() -> tuple[float, str]:
     return max((measure(tool.name, "--help").seconds, tool.name) for tool in (HERE.parent / "bin").iterdir())
 
@@ -150,6 +166,8 @@ def main() -> None:
             for name in dict.fromkeys(name for own in costs.values() for name in own)
         ],
     )
+    if options.threads > 1 and {"real", "mouse"} <= costs.keys():
+        time_long_trainings(options)
     for script, *arguments in () if options.no_peers else peer_benchmarks(options):
         subprocess.run([sys.executable, HERE / str(script), *map(str, arguments)], check=True)
 

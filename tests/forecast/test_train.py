@@ -10,6 +10,7 @@ import torch
 from scipy.stats import nbinom
 from series import simulated, write_series
 
+from nucleocast.forecast.band.forecaster import _examples
 from nucleocast.forecast.band.training import negative_log_likelihood
 from nucleocast.learn.model_file import ModelFile
 
@@ -44,16 +45,11 @@ def test_training_learns_and_is_checked_only_on_unseen_chromosomes(tmp_path, run
     assert [region.split(":")[0] for region in made["backtest"]["regions"]] == ["chr2"]
 
 
-def test_threads_do_not_change_what_band_trains_on(tmp_path, sheet):
-    curves = []
-    for threads in (1, 2):
-        model, options = tmp_path / f"model{threads}", ("--epochs", 1, "--threads", threads, *TINY["band"])
-        # Only a program of its own takes torch's threads from the option.
-        subprocess.run(
-            [Path(sys.executable).with_name("train-forecast"), sheet, "-o", model, *map(str, options)], check=True
-        )
-        curves.append(ModelFile.load(model).training["curve"][0])
-    assert curves[0] == pytest.approx(curves[1], rel=1e-3)
+def test_threads_do_not_change_the_crops_that_band_trains_on():
+    histories = [simulated(n_bins, points=3, width=64, seed=n_bins)[0] for n_bins in (2300, 2100, 300)]
+    one, three = (list(_examples(np.random.default_rng(0), histories, 24, threads)) for threads in (1, 3))
+    assert len({example[0].tobytes() for example in one}) == 24
+    np.testing.assert_equal(one, three)
 
 
 def test_a_lone_chromosome_is_split_by_position_and_checked_on_unseen_times(tmp_path, run):

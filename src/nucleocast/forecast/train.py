@@ -1,9 +1,9 @@
 """From a sample sheet to a trained forecaster."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +37,6 @@ def train_forecast(
     resolution: int | str | None = None,
     run: Run | None = None,
     options: Mapping[str, Any] | None = None,
-    threads: int = 1,
     force: bool = False,
 ) -> None:
     """Train on the sheet's `role=train` series, or on all of them if none has that role."""
@@ -45,9 +44,10 @@ def train_forecast(
     options = {name: value for name, value in (options or {}).items() if value is not None}
     all_series = open_training_series(sheet_path, resolution)
     forecaster = plugins.load("forecasters", model)
-    split, trained_on = split_series(all_series, val_chroms, test_chroms, max(options.get("window", 0), 64), threads)
     checkpoint = checkpoint_for(output)
-    trained = forecaster.train(split, replace(run or Run(), checkpoint=checkpoint), options)
+    run, width = replace(run or Run(), checkpoint=checkpoint), max(options.get("window", 0), 64)
+    split, trained_on = split_series(all_series, val_chroms, test_chroms, width, run.threads)
+    trained = forecaster.train(split, run, options)
     trained.training["trained_on"] = trained_on
     with new_file(output, force) as draft:
         trained.save(draft)
@@ -79,7 +79,7 @@ def split_series(
         usable = [chrom for chrom in sizes[sample] if _all_maps(series)[0].n_bins(chrom) >= FEWEST_BINS]
         training, validation = _choose_chroms(usable, val_chroms, test_chroms)
         wanted = [chrom for chrom in usable if chrom in training + validation]
-        read = dict(zip(wanted, thread_map(partial(_read, series, width=width), wanted, threads), strict=True))
+        read = dict(zip(wanted, _read(series, wanted, width, threads), strict=True))
         read = {chrom: history for chrom, history in read.items() if all(band.any() for band in history.bands)}
         if not read:
             raise InputError(
@@ -141,6 +141,11 @@ def _all_maps(series: Series) -> list[ContactMap]:
     return [each for replicates in series.values() for each in replicates]
 
 
-def _read(series: Series, chrom: str, width: int) -> History:
-    bands = [reduce(np.add, (each.band(chrom, width) for each in replicates)) for replicates in series.values()]
-    return History(list(series), bands, [sum(each.depth for each in replicates) for replicates in series.values()])
+def _read(series: Series, chroms: Sequence[str], width: int, threads: int) -> Iterator[History]:
+    depths = [sum(each.depth for each in replicates) for replicates in series.values()]
+
+    def read(chrom: str) -> History:
+        bands = [reduce(np.add, (each.band(chrom, width) for each in replicates)) for replicates in series.values()]
+        return History(list(series), bands, depths)
+
+    return thread_map(read, chroms, threads)

@@ -16,6 +16,8 @@ class Run:
         Counts the time spent before a resume too.
     checkpoint
         Where progress is saved. The caller removes it once the model is safely written.
+    threads
+        For preparing data, and for models that are not networks. torch takes its own from `OMP_NUM_THREADS`.
     """
 
     epochs: int | None = None
@@ -24,6 +26,7 @@ class Run:
     device: str = "auto"
     checkpoint: Path | None = None
     resume: bool = False
+    threads: int = 1
 
 
 def checkpoint_for(model_path: Path) -> Path:

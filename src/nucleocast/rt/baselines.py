@@ -63,7 +63,7 @@ class SupportVectors(_Regression):
         rows = np.random.default_rng(job.run.seed).permutation(len(inputs))[: SupportVectors.MOST_BINS]
         inputs, fractions = inputs[rows], fractions[rows]
         gamma = 1 / (inputs.shape[1] * inputs.var())
-        machines = list(thread_map(lambda target: SVR(gamma=gamma).fit(inputs, target), fractions.T, job.threads))
+        machines = list(thread_map(lambda target: SVR(gamma=gamma).fit(inputs, target), fractions.T, job.run.threads))
         duals = np.zeros_like(fractions)
         for fraction, machine in enumerate(machines):
             duals[machine.support_, fraction] = machine.dual_coef_[0]
@@ -104,7 +104,7 @@ class Forest(_Regression):
             )
             return [member.tree_ for member in forest.fit(inputs, target).estimators_]
 
-        trees = [tree for forest in thread_map(grow, fractions.T, job.threads) for tree in forest]
+        trees = [tree for forest in thread_map(grow, fractions.T, job.run.threads) for tree in forest]
         # A leaf has a negative feature, and its number is the prediction; elsewhere the number is the threshold.
         numbers = [np.where(tree.feature < 0, tree.value[:, 0, 0], tree.threshold) for tree in trees]
         children = [np.stack([tree.children_left, tree.children_right], axis=1) for tree in trees]

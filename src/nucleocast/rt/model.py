@@ -38,7 +38,6 @@ class Job:
     settings: dict[str, Any]
     run: Run
     start: ModelFile | None = None
-    threads: int = 1
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,6 @@ def train_model(
     settings: Mapping[str, Any] | None = None,
     start: ModelFile | None = None,
     run: Run | None = None,
-    threads: int = 1,
 ) -> ModelFile:
     """Fit a model to RT tables with measured fractions, keyed by cell line.
 
@@ -86,7 +85,7 @@ def train_model(
     chosen = _training_inputs(tables, inputs, kind.needs_every_input)
     lines = [_split(name, table, chosen, kind, val_chroms, test_chroms) for name, table in tables.items()]
     log.info("Training %s on %s, from %s.", model, list_names(tables), list_names(chosen))
-    job = Job(lines, chosen, size, kind.defaults | given, run, start, threads)
+    job = Job(lines, chosen, size, kind.defaults | given, run, start)
     fitted = kind.fit(job)
 
     ranges = correlation_ranges([line.train for line in lines], chosen)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from nucleocast.forecast.base import Forecaster, History, Prediction, Runtime, S
 from nucleocast.forecast.baselines import Copy
 from nucleocast.forecast.networks import ready, trained_model
 from nucleocast.hic.band import Array, Band
-from nucleocast.learn.device import pick_device
+from nucleocast.learn.device import mixed_precision, pick_device
 from nucleocast.learn.loop import train
 from nucleocast.learn.model_file import ModelFile
 from nucleocast.learn.run import Run
@@ -28,6 +28,7 @@ from nucleocast.parallel import thread_map
 SHIPPED = Path(__file__).with_name("band.safetensors")
 # A tile's activations then stay in the processor's cache. Its margins are context, and their output is dropped.
 TILE_PIXELS, MARGIN_BINS = 60_000, 32
+TILES_AT_ONCE = {"cpu": 1, "cuda": 16}
 TRAINING_DIAGONALS = 64
 # A longer run gets more crops, or it would learn them by heart. Each takes 0.3 MB.
 CROPS_PER_EPOCH, MOST_TRAINING_CROPS, MOST_VALIDATION_CROPS = 100, 4096, 48
@@ -57,14 +58,15 @@ class BandForecaster(Forecaster):
         padded_width = _whole_strides(width)
         tile = _whole_strides(max(TILE_PIXELS // padded_width, 8 * MARGIN_BINS))
         output = np.empty((2, len(timings), n_bins, width), np.float32)
-        for start in range(0, n_bins, tile):
-            first, stop = max(start - MARGIN_BINS, 0), min(start + tile, n_bins)
-            window = summary.window(first, _whole_strides(min(stop + MARGIN_BINS, n_bins) - first), padded_width)
-            features = describe(*(torch.from_numpy(part)[None].to(self._device) for part in window))
-            hidden = self.network.read(features)
+        for starts, windows in _tiles(summary, tile, padded_width, TILES_AT_ONCE[self._device.type]):
+            features = describe(*stack(windows, self._device))
+            with mixed_precision(self._device):
+                hidden = self.network.read(features).float()
             for step, when in enumerate(torch.from_numpy(timings).to(self._device)):
-                predicted = torch.cat(self.network.predict(features, hidden, when[None]))
-                output[:, step, start:stop] = predicted[:, start - first : stop - first, :width].cpu().numpy()
+                predicted = torch.stack(self.network.predict(features, hidden, when[None]), 1).cpu().numpy()
+                for start, own in zip(starts, predicted, strict=True):
+                    kept = own[:, min(start, MARGIN_BINS) :][:, : min(tile, n_bins - start), :width]
+                    output[:, step, start : start + tile] = kept
         return output
 
     @classmethod
@@ -78,12 +80,24 @@ class BandForecaster(Forecaster):
                 raise InputError(f"The shipped model has width {shipped.settings['width']}. Add --from-scratch.")
             set_weights(network, shipped.weights)
         rng, device = np.random.default_rng(run.seed), pick_device(run.device)
-        validation = stack(_examples(rng, split.validation, MOST_VALIDATION_CROPS), device)
+        validation = stack(_examples(rng, split.validation, MOST_VALIDATION_CROPS, run.threads), device)
         crops = min(CROPS_PER_EPOCH * (run.epochs or BandTask.default_epochs), MOST_TRAINING_CROPS)
-        training = stack(_examples(rng, split.training, crops), device)
+        training = stack(_examples(rng, split.training, crops, run.threads), device)
         task = BandTask(training, validation, settings, run.seed)
         task.keep_start = not settings.from_scratch
         return trained_model("band", network, asdict(settings), train(network, task, run))
+
+
+def _tiles(summary: Summary, tile: int, width: int, at_once: int) -> Iterator[tuple[list[int], list[Example]]]:
+    """Batches of tiles of one length: the bin at which each starts, and its window with the margins."""
+    n_bins = summary.counts.shape[1]
+
+    def rows(start: int) -> int:
+        return _whole_strides(min(start + tile + MARGIN_BINS, n_bins) - max(start - MARGIN_BINS, 0))
+
+    for length, group in groupby(range(0, n_bins, tile), rows):
+        while starts := list(islice(group, at_once)):
+            yield starts, [summary.window(max(start - MARGIN_BINS, 0), length, width) for start in starts]
 
 
 def _with_totals(mean: Band, like: Band) -> Band:
@@ -97,7 +111,7 @@ def _with_totals(mean: Band, like: Band) -> Band:
     return mean
 
 
-def _examples(rng: np.random.Generator, histories: Sequence[History], most: int) -> Iterator[Example]:
+def _examples(rng: np.random.Generator, histories: Sequence[History], most: int, threads: int) -> Iterator[Example]:
     """Crops from every series in proportion to its length, with no more than their size can fill."""
     lengths = np.array([len(history.bands[0]) for history in histories])
     wanted = min(most, max(32, 16 * lengths.sum() // CROP_BINS))
@@ -110,7 +124,7 @@ def _examples(rng: np.random.Generator, histories: Sequence[History], most: int)
         return list(draw_examples(own, histories[index].cut(start, start + 16 * CROP_BINS), crops, TRAINING_DIAGONALS))
 
     # Each draw has its own generator, so the crops do not depend on the number of threads.
-    return chain.from_iterable(thread_map(draw, rng.spawn(int(wanted // crops)), torch.get_num_threads()))
+    return chain.from_iterable(thread_map(draw, rng.spawn(int(wanted // crops)), threads))
 
 
 def _whole_strides(size: int) -> int:

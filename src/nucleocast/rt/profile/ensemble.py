@@ -5,12 +5,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from nucleocast.learn.device import mixed_precision
 from nucleocast.rt.profile.features import Track
 from nucleocast.rt.profile.network import ProfileNetwork, mean_fraction
 from nucleocast.rt.table import Floats
 
-# Short pieces stay in the processor's cache.
-_PIECE = 1024
+# Short pieces stay in a processor's cache, but would leave a GPU idle.
+_PIECE, _GPU_PIECE = 1024, 65_536
 
 
 class Pooled(NamedTuple):
@@ -44,10 +45,12 @@ def pool(network: ProfileNetwork, track: Track, votes: Tensor, *, keep_hidden: b
     weights, styles = votes / (2 * votes.sum()), torch.eye(lines, device=votes.device)
     voting = votes.any(0).nonzero()[:, 0].tolist()
     sums, hidden = [], []
-    for start in range(reach, len(features) - reach, _PIECE):
-        piece = features[start - reach : start + _PIECE + reach]
-        states = network(torch.stack([piece, piece.flip(0)]).expand(members, -1, -1, -1, -1))[:, :, reach:-reach]
-        states = torch.stack([states[:, 0], states[:, 1].flip(1)], 1)
+    length = _GPU_PIECE if votes.is_cuda else _PIECE
+    for start in range(reach, len(features) - reach, length):
+        piece = features[start - reach : start + length + reach]
+        with mixed_precision(votes.device):
+            states = network(torch.stack([piece, piece.flip(0)]).expand(members, -1, -1, -1, -1))[:, :, reach:-reach]
+        states = torch.stack([states[:, 0], states[:, 1].flip(1)], 1).float()
         terms = []
         for line in voting:
             shares, log_error = network.head(states, styles[line].expand(members, 1, -1))

@@ -116,4 +116,5 @@ def _drop_out(values: Tensor) -> Tensor:
     """`functional.dropout` draws for each value in turn, on one thread. This gets several draws from a random word."""
     words = values.new_empty(-(-values.numel() // _DRAWS_PER_WORD), dtype=torch.int64).random_(-(2**63), None)
     draws = words.view(torch.int16)[: values.numel()].view(values.shape)
-    return values * ((draws >= round((_DROPOUT - 0.5) * 2**16)) / (1 - _DROPOUT))
+    kept = draws >= torch.iinfo(torch.int16).min + round(_DROPOUT * 2**16)
+    return values * kept.to(values.dtype).div_(1 - _DROPOUT)

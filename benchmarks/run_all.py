@@ -1,4 +1,4 @@
-"""Time every tool through its command, and the whole pipeline, with peak memory. Then time the peers.
+"""Time every tool's command and the whole pipeline, with peak memory. Then time long trainings, and the peers.
 
 `real` is the cohesin series and the HCT116 table; `mouse` and `human` (ten times the bins) are simulated.
 A peer that is not on PyPI is timed if you name the folder that holds its clone.
@@ -91,10 +91,14 @@ def time_pipeline(sheet_path: Path, threads: int, scratch: Path) -> dict[str, Co
     seconds = pd.to_timedelta(tasks["realtime"].str.replace(r"(\d)m\b", r"\1min", regex=True)).dt.total_seconds()
     steps = seconds.groupby(tasks["name"].str.extract(r"(\w+)(?: \(|$)")[0]).agg(["size", "sum"])
     print_table([scratch.name, "Tasks", "Seconds"], list(steps.sort_values("sum", ascending=False).itertuples()))
-    limit = "--threads", threads, "--force"
-    report = measure("make-report", "results", "-o", "report.html", *limit, threads=threads, cwd=scratch)
+    report = time_report(threads, scratch)
     print(f"{whole}; its report has {(scratch / 'report.html').stat().st_size / 1e6:.1f} MB.", flush=True)
     return {"make-report": report, "the pipeline": whole}
+
+
+def time_report(threads: int, scratch: Path) -> Cost:
+    limit = "--threads", threads, "--force"
+    return measure("make-report", "results", "-o", "report.html", *limit, threads=threads, cwd=scratch)
 
 
 def time_study(size: str, threads: int, options: argparse.Namespace) -> dict[str, Cost]:
@@ -103,11 +107,13 @@ def time_study(size: str, threads: int, options: argparse.Namespace) -> dict[str
     costs = time_tools(sheet_path, threads, scratch)
     if size in options.pipeline.split(",") and threads == options.threads:
         costs |= time_pipeline(sheet_path, threads, scratch)
+    elif size in options.pipeline.split(","):
+        costs["make-report"] = time_report(threads, scratch)
     return costs
 
 
 def time_long_trainings(options: argparse.Namespace) -> None:
-    """Trainings of the length that users run, on one thread and on several."""
+    """Trainings that take minutes, on one thread and on several."""
     table = study("real", options.folder).with_name("HCT116.tsv.gz")
     jobs = {
         "train-rt, with its defaults": ("train-rt", table),
